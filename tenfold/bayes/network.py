@@ -1,0 +1,35 @@
+"""A discrete Bayesian network: named variables, their states and their probability tables."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tenfold.bayes.graph import reverse, topological_order
+from tenfold.table import code_type
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """`tables[node]` has one axis for each of `parents[node]`, then one for the node itself."""
+
+    states: dict[str, tuple[str, ...]]
+    parents: dict[str, tuple[str, ...]]
+    tables: dict[str, np.ndarray]
+
+    @property
+    def graph(self) -> dict[str, list[str]]:
+        """The network's structure as `{node: [children]}`."""
+        return reverse(self.parents)
+
+    def sample(self, rows: int, seed: int) -> dict[str, np.ndarray]:
+        """Simulated cases, as the codes of each variable's states."""
+        random = np.random.RandomState(seed)  # unlike Generator, its stream never changes
+        codes: dict[str, np.ndarray] = {}
+        for node in topological_order(self.graph):
+            context = tuple(codes[parent] for parent in self.parents[node])
+            thresholds = np.moveaxis(self.tables[node].cumsum(axis=-1), -1, 0)
+            draws = random.random_sample(rows)
+            codes[node] = np.zeros(rows, code_type(len(thresholds)))
+            for threshold in thresholds[:-1]:
+                codes[node] += draws >= threshold[context]
+        return {node: codes[node] for node in self.states}

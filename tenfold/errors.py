@@ -1,0 +1,38 @@
+"""Faults that a user can mend. Every face shows them as a message, without a traceback."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class TenfoldError(ValueError):
+    """Bad input. The message names the place, the cause and the mend."""
+
+
+class TableError(TenfoldError):
+    """A fault in a table's contents, as opposed to the study that names it."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a file or a key in front of the message of any fault raised inside."""
+    try:
+        yield
+    except TenfoldError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    """Items in quotes, cut short when there are many."""
+    shown = [repr(item) for item in items]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
+def unknown(what: str, name: object, known: Iterable[object]) -> str:
+    """A message for a name that does not exist, with the likeliest mend."""
+    known = list(known)
+    folded = {str(each).casefold(): each for each in known}
+    close = get_close_matches(str(name).casefold(), folded, n=1)
+    mend = f"Did you mean {folded[close[0]]!r}?" if close else f"Choose from {listing(known)}."
+    return f"there is no {what} {name!r}. {mend}"

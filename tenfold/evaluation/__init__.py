@@ -1,0 +1,1 @@
+"""From predictions to measures, comparisons and checks."""

@@ -1,0 +1,100 @@
+"""Typed columns as arrays: the form in which every stage sees a table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+MISSING = -1
+
+
+def code_type(states: int) -> np.dtype:
+    """The smallest signed integer type that holds this many codes."""
+    return np.min_scalar_type(-states - 1)
+
+
+def translate(codes: np.ndarray, new_codes: Sequence[int] | np.ndarray) -> np.ndarray:
+    """Replace code i by new_codes[i]. MISSING, being -1, picks the slot added at the end."""
+    lookup = np.append(new_codes, MISSING)
+    return lookup.astype(code_type(int(lookup.max()) + 1)).take(codes)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Float64 values with NaN for gaps or, given `states`, integer codes with MISSING for gaps.
+
+    Identifiers and free text with too many values to name have codes and empty `states`.
+    """
+
+    name: str
+    values: np.ndarray
+    states: tuple[str, ...] | None = None
+
+    @property
+    def numeric(self) -> bool:
+        return self.states is None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The states; none for a numeric column."""
+        return self.states or ()
+
+    @property
+    def missing(self) -> np.ndarray:
+        return np.isnan(self.values) if self.numeric else self.values == MISSING
+
+    def counts(self) -> np.ndarray:
+        """Rows in each state."""
+        return np.bincount(self.values + 1, minlength=len(self.labels) + 1)[1:]
+
+    def take(self, rows: np.ndarray | slice) -> "Column":
+        return replace(self, values=self.values[rows])
+
+    def recode(self, states: Sequence[str]) -> "Column":
+        """The same cells coded by other states. A cell outside them becomes a gap."""
+        if tuple(states) == self.states:
+            return self
+        code = {state: index for index, state in enumerate(states)}
+        new_codes = [code.get(state, MISSING) for state in self.labels]
+        return Column(self.name, translate(self.values, new_codes), tuple(states))
+
+    def seen(self) -> "Column":
+        """Without the states that no row has, so that other rows leave no trace in a model."""
+        if self.numeric:
+            return self
+        return self.recode([s for s, n in zip(self.labels, self.counts(), strict=True) if n])
+
+    def blank(self) -> "Column":
+        return replace(self, values=np.full_like(self.values, np.nan if self.numeric else MISSING))
+
+
+class Table:
+    """Columns of one length, in order and by name."""
+
+    def __init__(self, columns: Iterable[Column], rows: int | None = None) -> None:
+        self._columns = {column.name: column for column in columns}
+        self.rows = len(next(iter(self)).values) if rows is None else rows
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._columns)
+
+    def __iter__(self) -> Iterator[Column]:
+        return iter(self._columns.values())
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._columns
+
+    def __getitem__(self, name: str) -> Column:
+        return self._columns[name]
+
+    def select(self, names: Iterable[str]) -> "Table":
+        return Table((self[name] for name in names), self.rows)
+
+    def take(self, rows: np.ndarray | slice) -> "Table":
+        count = len(range(self.rows)[rows] if isinstance(rows, slice) else rows)
+        return Table((column.take(rows) for column in self), count)
+
+    def with_columns(self, columns: Iterable[Column]) -> "Table":
+        """With these columns added, or in place of those of the same name."""
+        return Table([*self, *columns], self.rows)

@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def outside_data():
+    """The folder of published tables that cannot ship with Tenfold."""
+    if not os.environ.get("TENFOLD_DATA"):
+        pytest.skip("set TENFOLD_DATA to the folder of outside tables")
+    return Path(os.environ["TENFOLD_DATA"]).resolve()
