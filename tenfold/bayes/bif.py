@@ -20,6 +20,8 @@ _WORD = re.compile(rf"{_QUOTED}|[^\s,|]+")
 _PHRASE = re.compile(rf"(?:{_QUOTED}|[^,])++")
 _HEADING = re.compile(rf"probability\s*\(((?:{_QUOTED}|[^|)]|\)(?!\Z))*+)(?:\|(.*))?\)", re.DOTALL)
 
+_Row = tuple[int, str, str, str]  # line, keyword or else parents' states, numbers
+
 
 class _Clause(NamedTuple):
     """The text up to the next brace or semicolon, which is its `end`."""
@@ -44,14 +46,14 @@ def parse(text: str) -> Network:
         if keyword == "variable":
             exchange.declare(nodes, _variable(clause, clauses))
         elif keyword == "probability":
-            blocks.append((clause, list(_body(clauses, {}))))
+            blocks.append((clause, [_row(each) for each in _body(clauses, {})]))
         elif keyword == "network":
             for stray in _body(clauses, {}):
                 raise stray.unexpected("a property or '}'")
         elif clause[:2] != ("", ";"):
             raise clause.unexpected("a whole 'variable' or 'probability' block")
 
-    rows: dict[str, list[_Clause]] = {}
+    rows: dict[str, list[_Row]] = {}
     for heading, body in blocks:
         name, parents = _family(heading, nodes)
         if name in rows:
@@ -146,15 +148,25 @@ def _family(heading: _Clause, nodes: Mapping[str, Node]) -> tuple[str, list[str]
     name = _unquoted(match[1])
     readings = _readings(match[2] or "")
     parents = next((names for names in readings if nodes.keys() >= set(names)), readings[0])
-    if name not in nodes and not parents:  # the bar is optional
-        name, *parents = _readings(match[1])[1] or [name]
+    words = _readings(match[1])[1]
+    if name not in nodes and not parents and words and words[0] in nodes:  # the bar is optional
+        name, *parents = words
     if name not in nodes:
         raise fault(heading.line, unknown("variable", name, nodes))
     return name, parents
 
 
+def _row(clause: _Clause) -> _Row:
+    match = re.fullmatch(r"(?:(table|default)\b|\((.*)\))(.*)", clause.text, re.DOTALL)
+    if not match:
+        raise clause.unexpected("'(states)', 'table' or 'default', then probabilities")
+    if clause.end != ";" or re.search(r"\d *\r?\n\s*\(", clause.text):
+        raise fault(clause.line, "this row runs on. End it with ';'.")
+    return clause.line, match[1], match[2], match[3]
+
+
 def _table(
-    node: Node, nodes: Mapping[str, Node], body: list[_Clause], shape: tuple[int, ...]
+    node: Node, nodes: Mapping[str, Node], body: list[_Row], shape: tuple[int, ...]
 ) -> np.ndarray:
     codes = [{state: code for code, state in enumerate(nodes[p].states)} for p in node.parents]
     table = np.full(shape, np.nan)
@@ -166,14 +178,8 @@ def _table(
         # A `table` runs through the parents' states first, and the variable's own last.
         return exchange.normalised(flat.reshape(shape[-1], count).T, node.name)
 
-    for clause in body:
-        match = re.fullmatch(r"(?:(table|default)\b|\((.*)\))(.*)", clause.text, re.DOTALL)
-        if not match or clause.end != ";":
-            raise clause.unexpected("'(states)', 'table' or 'default', then numbers and ';'")
-        keyword, context, numbers = match.groups()
-        with at_line(clause.line):
-            if re.search(r"\d *\r?\n\s*\(", clause.text):
-                raise TenfoldError("this row runs into the next. End it with ';'.")
+    for line, keyword, context, numbers in body:
+        with at_line(line):
             if keyword == "default":
                 repeated, default = default is not None, rows(numbers, 1)[0]
             else:

@@ -20,8 +20,8 @@ from tenfold.bayes.graph import reverse, topological_order
 from tenfold.bayes.network import Network
 from tenfold.errors import TenfoldError, located, unknown
 
-MOST_PROBABILITIES = 50_000_000  # 400 MB, which a few default rows can ask for
-MOST_PARENTS = 60  # NumPy allows 64 axes
+MAX_PROBABILITIES = 50_000_000  # 400 MB, which a few default rows can ask for
+MAX_PARENTS = 60  # NumPy allows 64 axes
 NAME_PROPERTY = "tenfold_name"
 STATES_PROPERTY = "tenfold_states"
 
@@ -80,10 +80,10 @@ def table_shapes(nodes: Mapping[str, Node]) -> dict[str, tuple[int, ...]]:
             _check_distinct(node.parents, "parent", name)
             shapes[name] = tuple(len(nodes[each].states) for each in (*node.parents, name))
             total += prod(shapes[name])
-            if total > MOST_PROBABILITIES or len(node.parents) > MOST_PARENTS:
+            if total > MAX_PROBABILITIES or len(node.parents) > MAX_PARENTS:
                 raise TenfoldError(
                     f"the table of {name!r} is too large: a network may have "
-                    f"{MOST_PROBABILITIES:,} probabilities, and a variable {MOST_PARENTS} "
+                    f"{MAX_PROBABILITIES:,} probabilities, and a variable {MAX_PARENTS} "
                     "parents. Give it fewer parents."
                 )
     try:
@@ -148,7 +148,7 @@ def _encoded(name: str) -> str:
     return quote(name, safe="")
 
 
-def identifier(name: str) -> str:
+def _identifier(name: str) -> str:
     """A legible stand-in of letters, digits and underscores, such as `le_1_5` for `<=1.5`."""
     for sign, word in _SIGNS.items():
         name = name.replace(sign, word)
@@ -158,17 +158,19 @@ def identifier(name: str) -> str:
     return name if name[:1].isalpha() else f"x{name}"
 
 
-def _stand_ins(names: Iterable[str], fits: Callable[[str], bool]) -> dict[str, str]:
-    """Each name's spelling in the file. They differ by more than case, which readers may ignore."""
+def _stand_ins(
+    names: Iterable[str], fits: Callable[[str], bool], key: Callable[[str], str] = str
+) -> dict[str, str]:
+    """Each name's spelling in the file, with no two alike by `key`. Those that fit choose first."""
     spellings: dict[str, str] = {}
     taken: set[str] = set()
     for name in sorted(names, key=fits, reverse=True):
-        spelling = name if fits(name) else identifier(name)
+        spelling = name if fits(name) else _identifier(name)
         numbers = count(2)
-        while spelling.lower() in taken:
-            spelling = f"{identifier(name)}_{next(numbers)}"
+        while key(spelling) in taken:
+            spelling = f"{_identifier(name)}_{next(numbers)}"
         spellings[name] = spelling
-        taken.add(spelling.lower())
+        taken.add(key(spelling))
     return spellings
 
 
@@ -176,7 +178,7 @@ def spell(
     network: Network, name_fits: Callable[[str], bool], state_fits: Callable[[str, str], bool]
 ) -> dict[str, Node]:
     """Each variable as a file will spell it. `state_fits` takes a variable and a state."""
-    names = _stand_ins(network.states, name_fits)
+    names = _stand_ins(network.states, name_fits, key=str.lower)  # pgmpy ignores their case
     nodes = {}
     for name, states in network.states.items():
         spellings = _stand_ins(states, partial(state_fits, name))

@@ -14,7 +14,7 @@ from tenfold.bayes.graph import topological_order
 from tenfold.bayes.network import Network
 from tenfold.errors import TenfoldError, unknown
 
-# GeNIe and pyAgrum want two states or more, so a lone state gets an impossible partner.
+# GeNIe wants two states or more, so a lone state gets an impossible partner.
 _FILLER_PROPERTY = "tenfold_filler"
 _TABLE_TAGS = {"cpt": "probabilities", "deterministic": "resultingstates"}
 _WIDTH, _HEIGHT, _GAP, _NODES_PER_ROW = 120, 50, 40, 8
