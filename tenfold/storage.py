@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 Record = dict[str, Any]  # anything that JSON can hold
-_PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+FORMULA = r"\s*[-=+@]|[\t\r]"  # how a cell that a spreadsheet may run starts
+PLAIN_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 
 
 @contextmanager
@@ -56,8 +57,13 @@ def open_arrays(path: str | Path) -> Iterator[tuple[Record, Mapping[str, np.ndar
 
 def inert(text: str) -> str:
     """A cell that no spreadsheet runs as a formula: a leading apostrophe marks it as text."""
-    risky = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    return f"'{text}" if risky and not _PLAIN_NUMBER.fullmatch(text) else text
+    return f"'{text}" if re.match(FORMULA, text) and not re.fullmatch(PLAIN_NUMBER, text) else text
+
+
+def read_csv(path: str | Path) -> list[dict[str, str]]:
+    """A small table that `write_csv` wrote."""
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def write_csv(path: str | Path, rows: Sequence[Record], columns: Sequence[str] = ()) -> None:

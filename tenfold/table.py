@@ -64,6 +64,15 @@ class Column:
             return self
         return self.recode([s for s, n in zip(self.labels, self.counts(), strict=True) if n])
 
+    def numbered(self) -> "Column":
+        """As codes without gaps, fit to serve as groups: all gaps together are one group."""
+        distinct, codes = np.unique(self.values, return_inverse=True)
+        if self.numeric:
+            states = [f"{value:.15g}" for value in distinct]
+        else:
+            states = np.array([*self.labels, ""])[distinct].tolist() if self.labels else []
+        return Column(self.name, codes.astype(code_type(len(distinct))), tuple(states))
+
     def blank(self) -> "Column":
         return replace(self, values=np.full_like(self.values, np.nan if self.numeric else MISSING))
 

@@ -1,0 +1,72 @@
+"""Supervised binning of a numeric column by minimum description length (Fayyad and Irani 1993)."""
+
+from itertools import pairwise
+from math import log
+
+import numpy as np
+
+from tenfold.bayes.counting import n_log_n
+from tenfold.table import MISSING, code_type
+
+MAX_CANDIDATES = 10_000  # a column with more distinct values is cut only at this many quantiles
+
+
+def mdl_cuts(values: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
+    """The cut points, in order. There are none if the column says nothing about the class."""
+    ordered = np.sort(values)
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    steps = np.flatnonzero(ordered[1:] != ordered[:-1])
+    if len(steps) > MAX_CANDIDATES:
+        steps = steps[:: -(-len(steps) // MAX_CANDIDATES)]
+    bounds = np.concatenate([[-np.inf], ordered[steps], [np.inf]])
+    # below[c, i]: the rows of class c up to bound i
+    below = np.array(
+        [np.sort(values[labels == label]).searchsorted(bounds, "right") for label in range(classes)]
+    )
+    accepted = []
+    pending = [(0, len(bounds) - 1)]
+    while pending:
+        start, stop = pending.pop()
+        if offset := _best_cut(below[:, start : stop + 1] - below[:, [start]]):
+            accepted.append(start + offset - 1)
+            pending += [(start, start + offset), (start + offset, stop)]
+    chosen = steps[np.sort(accepted).astype(int)]
+    lower, upper = ordered[chosen], ordered[chosen + 1]
+    return np.minimum(lower / 2 + upper / 2, np.nextafter(upper, lower))
+
+
+def _best_cut(below: np.ndarray) -> int:
+    """The bound that most lowers the class entropy, or 0 if it does not pay for itself."""
+    if below.shape[1] < 3:
+        return 0
+    above = below[:, -1:] - below
+    left, right = (n_log_n(side.sum(axis=0)) - n_log_n(side).sum(axis=0) for side in (below, above))
+    cut = 1 + int((left + right)[1:-1].round(7).argmin())
+    gain = left[-1] - left[cut] - right[cut]
+    whole = below[:, -1]
+    spread = [
+        np.count_nonzero(counts) * entropy / counts.sum()
+        for counts, entropy in [
+            (whole, left[-1]),
+            (below[:, cut], left[cut]),
+            (above[:, cut], right[cut]),
+        ]
+    ]
+    cost = log(whole.sum() - 1) + log(3 ** int(np.count_nonzero(whole)) - 2)
+    return cut if gain > cost - spread[0] + spread[1] + spread[2] + 1e-9 else 0
+
+
+def bin_codes(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Each value's bin. A value on a cut falls below it."""
+    codes = cuts.searchsorted(values).astype(code_type(len(cuts) + 1))
+    codes[np.isnan(values)] = MISSING
+    return codes
+
+
+def bin_names(cuts: np.ndarray) -> tuple[str, ...]:
+    if not len(cuts):
+        return ("any",)
+    shown = [f"{cut:.12g}" for cut in cuts]
+    if len(set(shown)) < len(shown):
+        shown = [repr(cut) for cut in cuts.tolist()]
+    return (f"<={shown[0]}", *(f"{a}..{b}" for a, b in pairwise(shown)), f">{shown[-1]}")

@@ -1,0 +1,38 @@
+"""Testing the independencies that a graph implies against data."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from tenfold.bayes.counting import Codes, row_patterns
+from tenfold.bayes.graph import reverse, topological_order
+
+
+def implied(parents: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str, Sequence[str]]]:
+    """One statement per missing edge: the later node's parents separate it from the earlier."""
+    for earlier, later in combinations(topological_order(reverse(parents)), 2):
+        if earlier not in parents[later]:
+            yield earlier, later, parents[later]
+
+
+def chi_square(codes: Codes, x: str, y: str, given: Sequence[str]) -> tuple[float, int]:
+    """Pearson's statistic over the strata of `given`, and its degrees of freedom.
+
+    A state that a stratum lacks adds no degree of freedom.
+    """
+    complete = np.logical_and.reduce([codes[name] >= 0 for name in (x, y, *given)])
+    if not complete.any():
+        return 0.0, 0
+    strata = row_patterns([codes[name][complete] for name in given], int(complete.sum()))
+    index = (strata, codes[x][complete], codes[y][complete])
+    shape = [int(each.max()) + 1 for each in index]
+    counts = np.bincount(np.ravel_multi_index(index, shape), minlength=np.prod(shape)).reshape(
+        shape
+    )
+    by_x, by_y = counts.sum(axis=2), counts.sum(axis=1)
+    expected = by_x[:, :, None] * (by_y / by_y.sum(axis=1, keepdims=True))[:, None]
+    possible = expected > 0
+    statistic = ((counts - expected)[possible] ** 2 / expected[possible]).sum()
+    freedom = (np.count_nonzero(by_x, axis=1) - 1) @ (np.count_nonzero(by_y, axis=1) - 1)
+    return float(statistic), int(freedom)

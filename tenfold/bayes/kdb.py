@@ -1,0 +1,176 @@
+"""A k-dependence classifier (Sahami 1996) that tunes itself by leave-one-out.
+
+Each feature has the class and a few earlier features as parents. Its table is smoothed towards
+the one without its last parent: P = (n + m * P_shorter) / (N + m). A context that training
+never saw, or one with a gap, has N = 0 and so falls back on the shorter table.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tenfold.bayes.counting import Codes, Counts, renumber, representatives, row_patterns
+from tenfold.bayes.inference import log_normalise
+from tenfold.bayes.structure import Parents, conditional_information, mutual_information
+
+MAX_TUNING_ROWS = 10_000  # distinct rows that are left out in turn; all rows are counted
+
+
+class Level(NamedTuple):
+    """One feature's counts under its first few parents, for the contexts that occur."""
+
+    contexts: np.ndarray  # the shorter context's number * the new parent's states + its code
+    cells: np.ndarray  # the context's number * the feature's states + its code
+    entries: np.ndarray  # the class * the number of cells + the cell's number
+    counts: np.ndarray  # the rows in each entry
+
+
+@dataclass(frozen=True)
+class KDependence:
+    parents: Parents  # without the class
+    levels: dict[str, list[Level]]
+    depth: int
+    smoothing: float
+
+
+def learn(
+    counts: Counts,
+    target: str,
+    features: Sequence[str],
+    depths: Sequence[int],
+    smoothings: Sequence[float],
+    groups: np.ndarray | None = None,
+) -> KDependence:
+    """Count, and choose the depth and the smoothing with the best leave-one-out Brier score.
+
+    Leaving a row out only takes subtracting its own count, or that of its whole group.
+    """
+    parents = _choose_parents(counts, target, features, max(depths))
+    labels, classes = counts.codes[target], counts.sizes[target]
+    patterns = row_patterns([counts.codes[name] for name in features], len(labels))
+    grouping = [] if groups is None else [groups]
+    rows, weights = representatives(row_patterns([patterns, labels, *grouping], len(labels)))
+    codes = {name: counts.codes[name][rows] for name in features}
+    tried = np.flatnonzero(patterns[rows] % (patterns.max() // MAX_TUNING_ROWS + 1) == 0)
+    tally = _Tally(labels[rows], classes, weights, None if groups is None else groups[rows], tried)
+
+    m = np.array(smoothings, float)[:, None, None]
+    scores = np.zeros((max(depths) + 1, len(m), classes, len(tried)))
+    scores += np.log(tally.others(np.zeros(len(rows), int)) + 1)
+    levels: dict[str, list[Level]] = {}
+    for name, its_parents in parents.items():
+        levels[name] = []
+        context, probability = np.zeros(len(rows), int), 1 / counts.sizes[name]
+        for depth in range(max(depths) + 1):
+            if depth <= len(its_parents):
+                contexts = np.zeros(1, int)
+                if depth:
+                    parent = its_parents[depth - 1]
+                    contexts, context = renumber(
+                        _keys(context, codes[parent], counts.sizes[parent])
+                    )
+                cells, cell = renumber(_keys(context, codes[name], counts.sizes[name]))
+                dense = tally.by_class(cell)[:, :-1].ravel()
+                entries = np.flatnonzero(dense)
+                levels[name].append(Level(contexts, cells, entries, dense[entries].astype(int)))
+                total = tally.others(np.where(cell < 0, -1, context))
+                probability = (tally.others(cell) + m * probability) / (total + m)
+                logs = np.log(probability)  # a gap adds the same to every class
+            scores[depth] += logs
+
+    errors = np.exp(log_normalise(scores[list(depths)], axis=2)) - tally.own
+    brier = (errors**2).sum(axis=2) @ weights[tried] / weights[tried].sum()
+    best_depth, best_m = np.unravel_index(brier.round(10).argmin(), brier.shape)
+    depth = depths[best_depth]
+    return KDependence(
+        {name: its[:depth] for name, its in parents.items()},
+        {name: its[: depth + 1] for name, its in levels.items()},
+        depth,
+        smoothings[best_m],
+    )
+
+
+def classify(
+    model: KDependence, class_counts: np.ndarray, sizes: dict[str, int], codes: Codes, rows: int
+) -> np.ndarray:
+    """Log P(class | row) as (classes, rows)."""
+    joint = np.log(class_counts + 1.0)[:, None].repeat(rows, axis=1)
+    for name in model.parents:
+        probability = np.full((1, 1), 1 / sizes[name])
+        for count, total in _look_up(model, name, len(class_counts), sizes, codes):
+            probability = (count + model.smoothing * probability) / (total + model.smoothing)
+        joint += np.log(probability)
+    return log_normalise(joint)
+
+
+def _look_up(
+    model: KDependence, name: str, classes: int, sizes: dict[str, int], codes: Codes
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each row's n and N in each class, level by level."""
+    context = np.zeros(len(codes[name]), int)
+    for parent, level in zip([None, *model.parents[name]], model.levels[name], strict=True):
+        if parent is not None:
+            context = _find(level.contexts, _keys(context, codes[parent], sizes[parent]))
+        cell = _find(level.cells, _keys(context, codes[name], sizes[name]))
+        label, place = np.divmod(level.entries, max(len(level.cells), 1))
+        count = _spread(label, place, level.counts, classes, len(level.cells))
+        owner = level.cells[place] // sizes[name]
+        total = _spread(label, owner, level.counts, classes, len(level.contexts))
+        yield count.take(cell, axis=1), total.take(np.where(codes[name] < 0, -1, context), axis=1)
+
+
+def _choose_parents(counts: Counts, target: str, features: Sequence[str], most: int) -> Parents:
+    ranked = sorted(features, key=lambda name: -mutual_information(counts, name, target))
+    information = conditional_information(counts, target, ranked)
+    return {
+        name: tuple(ranked[i] for i in np.argsort(-information[rank, :rank], kind="stable")[:most])
+        for rank, name in enumerate(ranked)
+    }
+
+
+def _keys(numbers: np.ndarray, codes: np.ndarray, size: int) -> np.ndarray:
+    """One key for a number and a code; negative if either is."""
+    return np.where(codes < 0, -1, numbers * size + codes)
+
+
+def _find(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Each key's place among the sorted `known` ones, or -1."""
+    places = known.searchsorted(keys)
+    return np.where(np.append(known, 0)[places] == keys, places, -1)
+
+
+def _spread(
+    labels: np.ndarray, places: np.ndarray, weights: np.ndarray, classes: int, size: int
+) -> np.ndarray:
+    """Weights added up as (classes, size + 1). The last column, where -1 lands, stays zero."""
+    index = labels.astype(int) * (size + 1) + places % (size + 1)
+    sums = np.bincount(index, weights, classes * (size + 1)).reshape(classes, -1)
+    sums[:, -1] = 0
+    return sums
+
+
+@dataclass
+class _Tally:
+    """The distinct training rows, and those among them that are `tried` without themselves."""
+
+    labels: np.ndarray
+    classes: int
+    weights: np.ndarray
+    groups: np.ndarray | None
+    tried: np.ndarray
+
+    def __post_init__(self) -> None:
+        self.own = self.labels[self.tried] == np.arange(self.classes)[:, None]
+
+    def by_class(self, places: np.ndarray) -> np.ndarray:
+        return _spread(self.labels, places, self.weights, self.classes, places.max() + 1)
+
+    def others(self, places: np.ndarray) -> np.ndarray:
+        """For each tried row, the rows of each class in its place, less itself or its group."""
+        everyone = self.by_class(places).take(places[self.tried], axis=1)
+        if self.groups is None:
+            return everyone - (self.own & (places[self.tried] >= 0))
+        _, within = renumber(_keys(places, self.groups, int(self.groups.max()) + 1))
+        return everyone - self.by_class(within).take(within[self.tried], axis=1)

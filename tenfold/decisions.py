@@ -1,0 +1,43 @@
+"""From probabilities to a class. Arrays are (classes, ...) throughout."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+BASELINE = "baseline"  # the name of the model that always decides for the commonest class
+NOISE = 1e-9  # probabilities or scores this close are equal
+
+
+def preference(class_counts: np.ndarray) -> np.ndarray:
+    """The classes in the order in which they win ties: the rarest in training first."""
+    return np.argsort(np.where(class_counts > 0, class_counts, np.inf), kind="stable")
+
+
+def cost_matrix(
+    costs: Mapping[str, float | Mapping[str, float]], classes: Sequence[str]
+) -> np.ndarray | None:
+    """`costs:` as [truth, decision]. A mistake that it does not name costs 1."""
+    if not costs:
+        return None
+    matrix = 1 - np.eye(len(classes))
+    for row, truth in zip(matrix, classes, strict=True):
+        given = costs.get(truth, {})
+        if isinstance(given, Mapping):
+            row[:] = [given.get(name, cost) for name, cost in zip(classes, row, strict=True)]
+        else:
+            row *= given
+    return matrix
+
+
+def decide(
+    probabilities: np.ndarray, class_counts: np.ndarray, costs: np.ndarray | None = None
+) -> np.ndarray:
+    """The likeliest class or, given `costs[truth, decision]`, the one of least expected cost."""
+    merit = probabilities
+    if costs is not None:
+        merit = -np.einsum("td,t...->d...", costs / (costs.max() or 1), probabilities)
+    good_enough = merit.max(axis=0) - NOISE
+    decisions = np.zeros(merit.shape[1:], np.int16)
+    for label in preference(class_counts)[::-1]:
+        np.putmask(decisions, merit[label] >= good_enough, label)
+    return decisions
