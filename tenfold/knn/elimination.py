@@ -1,0 +1,72 @@
+"""Backward feature elimination: a decision tree picks what goes, and k is tuned again."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from tenfold.decisions import NOISE
+from tenfold.knn.sweep import Choice, Tuning
+from tenfold.preparation import Matrix, Preparation, one_hot
+
+
+class Step(NamedTuple):
+    removed: int | None  # the column that went to reach this step; none at the first
+    choice: Choice
+
+
+def eliminate(
+    matrix: Matrix, tuning: Tuning, full: Choice, threshold: float, seed: int
+) -> list[Step]:
+    """Remove columns until one is left, or accuracy falls under `threshold` times `full`'s."""
+    steps = [Step(None, full)]
+    left = list(range(len(matrix.states)))
+    removals = _removal_order(matrix, tuning.labels, seed)
+    if tuning.threads > 1:  # the next tree does not wait for this sweep
+        removals = _one_ahead(removals)
+        tuning = replace(tuning, threads=tuning.threads - 1)
+    for removed in removals:
+        left.remove(removed)
+        steps.append(Step(removed, tuning.best(tuning.sweep(matrix.select(left)))))
+        if steps[-1].choice.accuracy < threshold * full.accuracy - NOISE:
+            break
+    return steps
+
+
+def _removal_order(matrix: Matrix, labels: np.ndarray, seed: int) -> Iterator[int]:
+    """Each time the least important column; among those, the one with the lowest F-score."""
+    from sklearn.tree import DecisionTreeClassifier  # a second to import, and only needed here
+
+    values = one_hot(Preparation.fit(matrix, scale=False).filled(matrix.values), matrix.states)
+    owners = np.arange(len(matrix.states)).repeat(np.maximum(matrix.states, 1))
+    f_scores = np.zeros(len(matrix.states))
+    np.maximum.at(f_scores, owners, _explained_variance(values, labels))
+    left = np.ones(len(matrix.states), bool)
+    while left.sum() > 1:
+        tree = DecisionTreeClassifier(random_state=seed).fit(values[:, left[owners]], labels)
+        importance = np.bincount(owners[left[owners]], tree.feature_importances_, len(left))
+        least = np.flatnonzero(left & (importance <= importance[left].min() + 1e-12))
+        removed = int(least[f_scores[least].round(12).argmin()])
+        left[removed] = False
+        yield removed
+
+
+def _explained_variance(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The share of variance between classes. It ranks columns as the ANOVA F-score does."""
+    centred = values - values.mean(axis=0)
+    members = [labels == label for label in np.unique(labels)]
+    between = sum(rows.sum() * centred[rows].mean(axis=0) ** 2 for rows in members)
+    return between / np.where(np.ptp(values, axis=0) > 0, (centred**2).sum(axis=0), np.inf)
+
+
+def _one_ahead(items: Iterator[int]) -> Iterator[int]:
+    """The same items, each made in another thread while the one before it is in use."""
+    advance = partial(next, items, None)
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(advance)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(advance)
+            yield item

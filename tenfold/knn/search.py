@@ -1,0 +1,103 @@
+"""Finding neighbours: in NumPy for a small job, and by the compiled scan for a large one."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tenfold.knn.distance import TIE, Neighbours, distinct_rows, measure
+from tenfold.preparation import Preparation
+
+_WORTH_COMPILING = 2e7  # queries x points x columns, under which loading Numba costs more
+_BLOCK_CELLS = 2**18
+
+
+@dataclass(frozen=True)
+class Search:
+    """The training rows, ready to be asked for neighbours."""
+
+    points: np.ndarray  # without gaps
+    labels: np.ndarray
+    classes: int
+    preparation: Preparation
+    manhattan: bool
+    weighted: bool  # votes by distance, which needs the distances and not only their order
+    threads: int = 1
+
+    def map(
+        self, work: Callable[[Neighbours], np.ndarray], queries: np.ndarray, k: int
+    ) -> np.ndarray:
+        """`work` on each query's k neighbours, block by block. Its result has queries last."""
+        queries = self.preparation.filled(queries)
+        step = _BLOCK_CELLS // (k * self.classes)
+        if not self._worth_compiling(queries):
+            step = min(step, _BLOCK_CELLS // len(self.points))
+            return _by_block(lambda block: work(self._nearest(block, k)), queries, step, 1)
+
+        from tenfold.knn.scan import Scanner
+
+        scanner = Scanner(self.points, self.labels, self.classes, self.preparation, self.manhattan)
+        nearest = partial(scanner.nearest, k=k)
+        order, starts = distinct_rows(queries)
+        asked = queries[order[starts]]
+        answers = _by_block(lambda block: work(nearest(block)), asked, max(step, 256), self.threads)
+        source = np.empty(len(queries), np.intp)
+        source[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(queries)))
+        return answers.take(source, axis=-1)
+
+    def _worth_compiling(self, queries: np.ndarray) -> bool:
+        if len(queries) < 32 or len(queries) * self.points.size < _WORTH_COMPILING:
+            return False
+        extremes = np.array(
+            [f(each, axis=0) for each in (self.points, queries) for f in (np.min, np.max)]
+        )
+        return bool(np.abs(self.preparation.scaled(extremes)).max() < 1e15)  # fits float32, squared
+
+    def _nearest(self, queries: np.ndarray, k: int) -> Neighbours:
+        if self.manhattan or self.weighted or self.preparation.states.any():
+            return self._measured(queries, k)
+        # A matrix product is quick but inexact, so it decides only where the gaps are clear.
+        asked, points = self.preparation.scaled(queries), self.preparation.scaled(self.points)
+        lengths, point_lengths = (np.einsum("ij,ij->i", each, each) for each in (asked, points))
+        estimates = (-2 * asked) @ points.T
+        estimates += point_lengths
+        distances, labels = self._smallest(estimates, min(k + 1, len(points)))
+        distances += lengths[:, None]
+        error = 1e-11 * (lengths[:, None] + np.abs(distances[:, 1:])) * (1 + len(points.T) / 1000)
+        doubtful = np.flatnonzero(~(np.diff(distances) > error).all(axis=1))
+        found = Neighbours(distances[:, :k], labels[:, :k], np.zeros((len(queries), self.classes)))
+        if len(doubtful):
+            for rough, exact in zip(found, self._measured(queries[doubtful], k), strict=True):
+                rough[doubtful] = exact
+        return found
+
+    def _measured(self, queries: np.ndarray, k: int) -> Neighbours:
+        everyone = measure(queries, self.points, self.preparation, self.manhattan)
+        distances, labels = self._smallest(everyone, k)
+        query, point = np.nonzero(everyone <= distances[:, -1:] * TIE)
+        slots = np.arange(len(queries)) * self.classes
+        tally = partial(np.bincount, minlength=len(queries) * self.classes)
+        overflow = tally(slots[query] + self.labels[point]) - tally(
+            (slots[:, None] + labels).ravel()
+        )
+        return Neighbours(distances, labels, overflow.reshape(len(queries), -1))
+
+    def _smallest(self, distances: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        queries = np.arange(len(distances))[:, None]
+        points = distances.argpartition(k - 1, axis=1)[:, :k]
+        nearest = distances.take(queries * distances.shape[1] + points)
+        order = queries * k + nearest.argsort(axis=1)
+        return nearest.take(order), self.labels.take(points.take(order))
+
+
+def _by_block(
+    work: Callable[[np.ndarray], np.ndarray], queries: np.ndarray, step: int, threads: int
+) -> np.ndarray:
+    step = max(step, 1)
+    blocks = [queries[start : start + step] for start in range(0, len(queries), step)]
+    if threads == 1:
+        return np.concatenate([work(block) for block in blocks], axis=-1)
+    with ThreadPoolExecutor(threads) as pool:
+        return np.concatenate(list(pool.map(work, blocks)), axis=-1)

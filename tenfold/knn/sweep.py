@@ -1,0 +1,98 @@
+"""Cross-validating every k with one neighbour search per fold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tenfold import measures
+from tenfold.decisions import decide
+from tenfold.knn.distance import Neighbours
+from tenfold.knn.search import Search
+from tenfold.knn.votes import vote_shares
+from tenfold.preparation import Matrix, Preparation
+
+MAX_TRAINING_QUERIES = 1000  # per fold, for the training curve alone
+
+
+class Choice(NamedTuple):
+    """A k, with its cross-validated accuracy and its score by the metric that tuning follows."""
+
+    k: int
+    accuracy: float
+    score: float
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """All that a sweep needs besides the features."""
+
+    labels: np.ndarray
+    folds: np.ndarray  # the fold in which each row is validated
+    ks: range
+    metric: str = "accuracy"
+    scale: bool = True
+    manhattan: bool = False
+    weighted: bool = False
+    threads: int = 1
+
+    @property
+    def usable_ks(self) -> range:
+        """The ks, capped by the fewest training rows that a fold leaves."""
+        most = len(self.folds) - int(np.bincount(self.folds).max())
+        return range(min(self.ks[0], most), min(self.ks[-1], most) + 1)
+
+    def sweep(self, matrix: Matrix) -> list[Choice]:
+        folds = [
+            self._score(search, matrix.take(rows).values, self.labels[rows])
+            for search, rows in self._searches(matrix)
+        ]
+        accuracy, score = (measures.overall(each).tolist() for each in zip(*folds, strict=True))
+        return [Choice(*each) for each in zip(self.usable_ks, accuracy, score, strict=True)]
+
+    def best(self, choices: list[Choice]) -> Choice:
+        """The first of the best, which in a sweep is the smaller k."""
+        return choices[measures.first_best([choice.score for choice in choices], self.metric)]
+
+    def training_accuracy(self, matrix: Matrix) -> list[float]:
+        """For each k, the accuracy on the very rows that vote."""
+        folds = []
+        for search, _ in self._searches(matrix):
+            rows = slice(None, None, -(-len(search.points) // MAX_TRAINING_QUERIES))
+            folds.append(self._score(search, search.points[rows], search.labels[rows])[0])
+        return measures.overall(folds).tolist()
+
+    def _searches(self, matrix: Matrix) -> Iterator[tuple[Search, np.ndarray]]:
+        """Each fold's training rows, imputed and scaled on their own, and its validation rows."""
+        classes, gaps = int(self.labels.max()) + 1, bool(np.isnan(matrix.values).any())
+        for fold in range(int(self.folds.max()) + 1):
+            rows = np.flatnonzero(self.folds != fold)
+            training = matrix.take(rows)
+            preparation = Preparation.fit(training, self.scale, every_fill=gaps)
+            points = preparation.filled(training.values)
+            rules = (self.manhattan, self.weighted, self.threads)
+            search = Search(points, self.labels[rows], classes, preparation, *rules)
+            yield search, np.flatnonzero(self.folds == fold)
+
+    def _score(
+        self, search: Search, queries: np.ndarray, truth: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Accuracy and the metric, each as (ks, classes)."""
+        ks = self.usable_ks
+        class_counts = np.bincount(search.labels, minlength=search.classes)
+
+        def shares(neighbours: Neighbours) -> np.ndarray:
+            return vote_shares(neighbours, self.weighted, self.manhattan)[:, ks[0] - 1 :]
+
+        if self.metric in measures.OF_DECISIONS:
+            decisions = search.map(
+                lambda found: decide(shares(found), class_counts), queries, ks[-1]
+            )
+            counts = measures.confusion(truth, decisions, search.classes)
+            return measures.accuracy(counts), measures.OF_DECISIONS[self.metric](counts)
+        probabilities = search.map(lambda found: shares(found).round(12), queries, ks[-1])
+        counts = measures.confusion(truth, decide(probabilities, class_counts), search.classes)
+        score = measures.OF_PROBABILITIES[self.metric]
+        by_k = probabilities.transpose(1, 0, 2)
+        return measures.accuracy(counts), np.array([score(truth, each) for each in by_k])
