@@ -1,0 +1,58 @@
+"""A study's labelled rows, as every job after ingestion loads them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tenfold.storage import Record, open_arrays, write_arrays
+from tenfold.table import Column, Table
+
+
+@dataclass(frozen=True)
+class Dataset:
+    table: Table  # every column, also those that are no features
+    rows: np.ndarray  # each row's number among the user's data rows
+    target_name: str
+    feature_names: list[str]
+    group_name: str | None
+    account: Record  # where the table came from, and how it was read
+
+    @property
+    def target(self) -> Column:
+        return self.table[self.target_name]
+
+    @property
+    def features(self) -> Table:
+        return self.table.select(self.feature_names)
+
+    @property
+    def groups(self) -> np.ndarray | None:
+        return None if self.group_name is None else self.table[self.group_name].values
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        return replace(self, table=self.table.take(rows), rows=self.rows[rows])
+
+    def save(self, path: str | Path) -> None:
+        record = {key: value for key, value in vars(self).items() if key not in ("table", "rows")}
+        record["columns"] = [(column.name, column.states) for column in self.table]
+        arrays = {str(index): column.values for index, column in enumerate(self.table)}
+        write_arrays(path, record, {"rows": self.rows, **arrays})
+
+    @classmethod
+    def load(
+        cls,
+        path: str | Path,
+        rows: np.ndarray | slice = slice(None),
+        features: Collection[str] | None = None,
+    ) -> "Dataset":
+        """Only these rows and, if given, these features beside the target and the groups."""
+        with open_arrays(path) as (record, arrays):
+            always = (record["target_name"], record["group_name"])
+            table = Table(
+                Column(name, arrays[str(index)][rows], None if states is None else tuple(states))
+                for index, (name, states) in enumerate(record.pop("columns"))
+                if features is None or name in features or name in always
+            )
+            return cls(table, arrays["rows"][rows], **record)

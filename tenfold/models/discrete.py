@@ -1,0 +1,109 @@
+"""What the Bayes kinds share: binning inside the part, and keeping a network."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tenfold.bayes import inference
+from tenfold.bayes.binning import bin_codes, bin_names, mdl_cuts
+from tenfold.bayes.counting import Codes, Counts
+from tenfold.bayes.network import Network
+from tenfold.bayes.structure import Parents, learn_tables
+from tenfold.data.dataset import Dataset
+from tenfold.errors import TenfoldError
+from tenfold.models.base import Fitted, Model, Options
+from tenfold.storage import Record
+from tenfold.table import Table
+
+
+@dataclass(frozen=True)
+class SmoothingOptions(Options):
+    alpha: float = field(default=1.0, metadata={"ge": 0})
+
+    @property
+    def smoothing(self) -> str:
+        if self.alpha == 0:
+            return "maximum-likelihood probabilities"
+        return f"{self.alpha:g} added to every count"
+
+
+class Binned(NamedTuple):
+    counts: Counts
+    features: list[str]  # those with more than one state or bin
+    details: Record
+
+
+def bin_training(training: Dataset, names: Iterable[str]) -> Binned:
+    """Count the target and the named columns, with numeric ones cut into bins."""
+    target, table = training.target, training.table.select([training.target_name, *names])
+    cuts = {
+        column.name: mdl_cuts(column.values, target.values, len(target.labels)).tolist()
+        for column in table
+        if column.numeric
+    }
+    states = {c.name: bin_names(np.array(cuts[c.name])) if c.numeric else c.labels for c in table}
+    if unnamed := [name for name in states if not states[name]]:
+        raise TenfoldError(
+            f"the column {unnamed[0]!r} is empty, an identifier or free text, so it has no "
+            "states to learn. Take it out of the graph."
+        )
+    counts = Counts(_codes(table, cuts), {name: len(its) for name, its in states.items()})
+    features = [name for name in training.feature_names if len(states.get(name, ())) > 1]
+    return Binned(counts, features, {"cuts": cuts, "states": states})
+
+
+def _codes(table: Table, cuts: dict[str, list[float]]) -> Codes:
+    return {
+        c.name: bin_codes(c.values, np.array(cuts[c.name])) if c.numeric else c.values
+        for c in table
+    }
+
+
+class DiscreteModel(Model):
+    def codes(self, table: Table) -> Codes:
+        return _codes(table, self.details["cuts"])
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {name: len(states) for name, states in self.details["states"].items()}
+
+    @property
+    def binning(self) -> str:
+        cut = " and numeric features binned by Fayyad and Irani's MDL rule"
+        return cut if self.details["cuts"] else ""
+
+
+class NetworkModel(DiscreteModel):
+    """A kind whose model is one Bayesian network."""
+
+    @staticmethod
+    def fit_tables(binned: Binned, parents: Parents, alpha: float) -> Fitted:
+        tables = learn_tables(binned.counts, parents, alpha)
+        return Fitted(
+            [name for name in binned.features if name in parents],
+            {**binned.details, "parents": parents},
+            {f"table-{index}": table for index, table in enumerate(tables.values())},
+        )
+
+    @cached_property
+    def network(self) -> Network:
+        parents = {node: tuple(its) for node, its in self.details["parents"].items()}
+        return Network(
+            {node: tuple(self.details["states"][node]) for node in parents},
+            parents,
+            {node: self.arrays[f"table-{index}"] for index, node in enumerate(parents)},
+        )
+
+    def log_probabilities(self, table: Table) -> np.ndarray:
+        return inference.classify(self.network, self.target, self.codes(table), table.rows)
+
+    def describe(self) -> Record:
+        method = f"{self.structure}, with {self.options.smoothing}{self.binning}"
+        return {"method": method, "graph": self.network.graph}
+
+    @property
+    def structure(self) -> str:
+        raise NotImplementedError

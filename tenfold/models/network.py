@@ -1,0 +1,124 @@
+"""`kind: network`: a Bayesian network whose graph is given, or learned."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import ClassVar, Literal, Self
+
+from tenfold.bayes import independence
+from tenfold.bayes.graph import reverse, topological_order
+from tenfold.bayes.search import FamilyScores, hill_climb
+from tenfold.data.dataset import Dataset
+from tenfold.errors import TenfoldError, located, unknown
+from tenfold.models.base import Fitted, Protocol, Shape
+from tenfold.models.discrete import NetworkModel, SmoothingOptions, bin_training
+from tenfold.storage import Record
+
+Edges = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class NetworkOptions(SmoothingOptions):
+    graph: dict[str, list[str] | None] | str | Path | None = None
+    criterion: Literal["bic", "bdeu"] = "bic"
+    prior_rows: float = field(default=1.0, metadata={"gt": 0})
+    max_parents: int | None = field(default=None, metadata={"ge": 1})
+    tabu: int = field(default=10, metadata={"ge": 0})
+    required: Edges = ()
+    forbidden: Edges = ()
+
+    def resolve(self, folder: Path) -> Self:
+        if self.graph is None:
+            for parent, child in sorted(set(self.required) & set(self.forbidden)):
+                raise TenfoldError(f"{parent} -> {child} is both required and forbidden. Keep one.")
+            with located("required"):
+                topological_order(
+                    {a: [b for p, b in self.required if p == a] for a, _ in self.required}
+                )
+            return self
+        if replace(self, graph=None) != NetworkOptions(self.alpha):
+            raise TenfoldError(
+                "with a `graph`, nothing is searched for. Give only `alpha` beside it."
+            )
+        if isinstance(self.graph, dict):
+            graph = {node: children or [] for node, children in self.graph.items()}
+        else:
+            from tenfold.data.networks import read_network
+
+            graph = read_network(folder / self.graph).graph
+        topological_order(graph)
+        return replace(self, graph=dict(graph))
+
+    @property
+    def given_parents(self) -> dict[str, list[str]] | None:
+        if not isinstance(self.graph, dict):
+            return None
+        return reverse({node: children or [] for node, children in self.graph.items()})
+
+    @property
+    def named_nodes(self) -> list[str]:
+        ends = [node for edge in (*self.required, *self.forbidden) for node in edge]
+        return list(self.given_parents or dict.fromkeys(ends))
+
+    def check(self, columns: Collection[str], target: str) -> None:
+        for node in self.named_nodes:
+            if node not in columns:
+                raise TenfoldError(
+                    f"each node must be a column, but {unknown('column', node, columns)}"
+                )
+        if self.graph is not None and target not in self.named_nodes:
+            raise TenfoldError(f"the graph lacks the target, {target!r}. Add its edges.")
+
+    def seconds(self, shape: Shape) -> float:
+        search = 1e-8 * shape.rows * shape.columns**2 + 3e-10 * shape.columns**4
+        return super().seconds(shape) + (search if self.graph is None else 0)
+
+
+class BayesianNetwork(NetworkModel):
+    kind = "network"
+    options_type = NetworkOptions
+    title = "Bayesian network"
+    complexity: ClassVar = {
+        "learning": "O(n d p); a search adds O(n d + d³ log d) per step",
+        "scoring": "O(c b p); with gaps, exponential in their treewidth",
+        "space": "O(d sᵖ⁺¹)",
+    }
+    faster = "give it a `graph`, or drop columns"
+
+    @classmethod
+    def fit(cls, options: NetworkOptions, training: Dataset, protocol: Protocol) -> Fitted:
+        # A node that is no feature is learned from its column, and summed out when scoring.
+        target = training.target_name
+        if given := options.given_parents:
+            parents = {node: tuple(its) for node, its in given.items()}
+            return cls.fit_tables(bin_training(training, parents), parents, options.alpha)
+        required = [node for edge in options.required for node in edge]
+        binned = bin_training(training, [*training.feature_names, *required])
+        nodes = list(dict.fromkeys([target, *binned.features, *required]))
+        forbidden = [edge for edge in options.forbidden if set(edge) <= set(nodes)]
+        scores = FamilyScores(binned.counts, nodes, options.criterion, options.prior_rows)
+        parents = hill_climb(
+            scores, nodes, options.required, forbidden, options.max_parents, options.tabu
+        )
+        return cls.fit_tables(binned, parents, options.alpha)
+
+    @property
+    def structure(self) -> str:
+        if self.options.graph is not None:
+            return "a Bayesian network with a given graph"
+        score = "BIC" if self.options.criterion == "bic" else "BDeu"
+        tabu = f" with a tabu list of {self.options.tabu}" if self.options.tabu else ""
+        limits = ", within given constraints" if self.options.named_nodes else ""
+        return f"a Bayesian network whose graph was found by hill climbing on {score}{tabu}{limits}"
+
+    def examine(self, training: Dataset) -> Record:
+        if self.options.graph is None:
+            return {}
+        codes = self.codes(training.table.select(self.network.states))
+        tests = [
+            {"x": x, "y": y, "given": list(given), "chi_square": statistic, "df": freedom}
+            for x, y, given in independence.implied(self.network.parents)
+            for statistic, freedom in [independence.chi_square(codes, x, y, given)]
+            if freedom
+        ]
+        return {"implied": tests}

@@ -1,0 +1,175 @@
+"""`kind: sklearn`: a scikit-learn classifier by name, saved with skops and so without pickle."""
+
+import io
+import json
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, ClassVar, Self
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import numpy as np
+
+from tenfold.data.dataset import Dataset
+from tenfold.errors import TenfoldError, listing, unknown
+from tenfold.models.base import Fitted, Model, Options, Protocol, Shape
+from tenfold.preparation import Matrix, Preparation
+from tenfold.storage import Record
+from tenfold.table import Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScikitOptions(Options):
+    estimator: str
+    params: dict[str, Any] = field(default_factory=dict)
+    scale: bool = True
+
+    @property
+    def has_figure(self) -> bool:
+        return False
+
+    @property
+    def protocol_keys(self) -> tuple[str, ...]:
+        return ("seed",)
+
+    def resolve(self, folder: Path) -> Self:
+        return replace(self, params=_typed(self.params))
+
+    def check(self, columns: Any, target: str) -> None:
+        self.build(seed=0)
+
+    def seconds(self, shape: Shape) -> float:
+        return 5 + 5e-6 * shape.rows * shape.columns
+
+    def build(self, seed: int) -> Any:
+        from sklearn.utils import all_estimators
+
+        classifiers = dict(all_estimators("classifier"))
+        name = self.estimator.rpartition(".")[2]
+        if name not in classifiers:
+            raise TenfoldError(unknown("scikit-learn classifier", name, classifiers))
+        try:
+            estimator = classifiers[name]()
+        except TypeError:
+            raise TenfoldError(f"{name} wraps another classifier. Name a plain one.") from None
+        for key in self.params.keys() - estimator.get_params().keys():
+            raise TenfoldError(unknown(f"parameter of {name} called", key, estimator.get_params()))
+        seeded = {"random_state": seed} if "random_state" in estimator.get_params() else {}
+        estimator.set_params(**seeded | self.params)
+        if not hasattr(estimator, "predict_proba"):
+            raise TenfoldError(f"{name} gives no probabilities as it is set. Name one that does.")
+        return estimator
+
+
+def _typed(value: Any) -> Any:
+    """A study file holds text; scikit-learn wants numbers, truth values and None."""
+    if isinstance(value, dict):
+        return {key: _typed(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_typed(each) for each in value]
+    words = {"true": True, "false": False, "none": None}
+    for convert in (int, float) if isinstance(value, str) else ():
+        try:
+            return convert(value)
+        except ValueError:
+            continue
+    return words.get(str(value).lower(), value)
+
+
+class ScikitLearn(Model):
+    kind = "sklearn"
+    options_type = ScikitOptions
+    title = "Scikit-learn classifier"
+    complexity: ClassVar = dict.fromkeys(("learning", "scoring", "space"), "as in scikit-learn")
+
+    @classmethod
+    def fit(cls, options: ScikitOptions, training: Dataset, protocol: Protocol) -> Fitted:
+        import skops.io
+
+        matrix, estimator = Matrix.of(training.features), options.build(protocol.seed)
+        preparation = Preparation.fit(matrix, options.scale)
+        if not options.scale:
+            preparation = preparation._replace(centres=np.zeros(len(matrix.states)))
+        labels = np.array(training.target.labels)[training.target.values]  # for `class_weight`
+        try:
+            estimator.fit(preparation.encoded(matrix.values), labels)
+        except ValueError as error:
+            raise TenfoldError(f"{options.estimator} could not be fitted: {error}") from None
+        archive = np.frombuffer(_repeatable(skops.io.dumps(estimator)), np.uint8)
+        details = {"scikit-learn": version("scikit-learn")}
+        return Fitted(training.feature_names, details, {"skops": archive, **preparation._asdict()})
+
+    @cached_property
+    def _estimator(self) -> Any:
+        import skops.io
+
+        archive = self.arrays["skops"].tobytes()
+        types = skops.io.get_untrusted_types(data=archive)
+        if foreign := [name for name in types if not name.startswith(_TRUSTED)]:
+            raise TenfoldError(f"this model holds {listing(foreign)}, which is not safe to load.")
+        return skops.io.loads(archive, trusted=types)
+
+    def probabilities(self, table: Table) -> np.ndarray:
+        if not table.rows:
+            return np.zeros((len(self.classes), 0))
+        encoded = Preparation.among(self.arrays).encoded(Matrix.of(table).values)
+        order = [list(self._estimator.classes_).index(name) for name in self.classes]
+        return self._estimator.predict_proba(encoded).T[order]
+
+    def log_probabilities(self, table: Table) -> np.ndarray:
+        return np.log(np.maximum(self.probabilities(table), np.finfo(float).eps))
+
+    def describe(self) -> Record:
+        params = ", ".join(f"{key}={value!r}" for key, value in self.options.params.items())
+        return {
+            "method": f"scikit-learn {self.details['scikit-learn']}'s {self.options.estimator}"
+            f"({params}) on {Preparation.described(self.options.scale)}"
+        }
+
+
+# Inner parts of classifiers, which skops does not list as safe of its own accord.
+_TRUSTED = (
+    "sklearn._loss.",
+    "sklearn.calibration._",
+    "sklearn.ensemble._hist_gradient_boosting.",
+    "sklearn.metrics._dist_metrics.",
+    "sklearn.neighbors._ball_tree.BallTree",
+    "sklearn.neighbors._kd_tree.KDTree",
+    "sklearn.neural_network._stochastic_optimizers.",
+    "sklearn.tree._tree.Tree",
+)
+
+
+def _repeatable(archive: bytes) -> bytes:
+    """A skops archive with counters in place of its memory addresses, and without dates."""
+    numbers: dict[object, int] = {}
+    files: dict[str, str] = {}
+
+    def renumber(node: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(node.get("__id__"), int):
+            node["__id__"] = numbers.setdefault(node["__id__"], len(numbers) + 1)
+        if "__loader__" in node and "file" in node:
+            node["file"] = files.setdefault(
+                node["file"], f"{len(files)}{Path(node['file']).suffix}"
+            )
+        return node
+
+    result = io.BytesIO()
+    with ZipFile(io.BytesIO(archive)) as source, ZipFile(result, "w") as copy:
+        schema = json.loads(source.read("schema.json"), object_hook=renumber)
+        copy.writestr(ZipInfo("schema.json"), json.dumps(schema), ZIP_DEFLATED)
+        for old, new in files.items():
+            copy.writestr(ZipInfo(new), _without_padding(old, source.read(old)), ZIP_DEFLATED)
+    return result.getvalue()
+
+
+def _without_padding(name: str, contents: bytes) -> bytes:
+    """A tree's nodes are C structs, whose padding holds whatever was in memory."""
+    if not name.endswith(".npy") or not (array := np.load(io.BytesIO(contents))).dtype.names:
+        return contents
+    clean, result = np.zeros(array.shape, array.dtype), io.BytesIO()
+    for member in array.dtype.names:
+        clean[member] = array[member]
+    np.save(result, clean)
+    return result.getvalue()

@@ -1,0 +1,123 @@
+"""Reading a study file's YAML, and telling the user on which line a fault stands."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from tenfold.errors import TenfoldError, located, unknown
+
+Keys = Sequence[str | int]
+_NOTHING = ("", "~", "null")
+
+
+class StudyFile:
+    """Every value stays text until its key gives it a type, so `No` and `1.10` remain names."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lines: dict[tuple, int] = {}
+        try:
+            root = yaml.compose(path.read_text("utf-8"), yaml.BaseLoader)
+            self.contents = root and self._plain(root, ())
+        except OSError as error:
+            raise TenfoldError(f"{path}: {error.strerror}. Check the study file's path.") from None
+        except UnicodeDecodeError:
+            raise TenfoldError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+        except (yaml.YAMLError, RecursionError) as error:
+            mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "")
+            raise TenfoldError(
+                f"{path}{f', line {mark.line + 1}' if mark else ''}: this is not valid YAML "
+                f"({problem or 'odd characters or nesting'}). Indent with spaces, close every "
+                "bracket, and put quotes round a name with special characters."
+            ) from None
+        if not isinstance(self.contents, dict):
+            raise TenfoldError(
+                f"{path}: a study file needs at least `table:` and `target:`, each on its own "
+                "line. `tenfold init TABLE --target COLUMN` writes one."
+            )
+
+    def _plain(self, node: yaml.Node, keys: tuple) -> Any:
+        self._lines.setdefault(keys, node.start_mark.line + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item, (*keys, index)) for index, item in enumerate(node.value)]
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.style is None and node.value in _NOTHING else node.value
+        mapping = {}
+        for key, value in node.value:
+            name = str(key.value)
+            self._lines[*keys, name] = key.start_mark.line + 1
+            if name in mapping:
+                raise TenfoldError(f"{self.place((*keys, name))}: this key stands twice. Keep one.")
+            mapping[name] = self._plain(value, (*keys, name))
+        return mapping
+
+    def place(self, keys: Keys) -> str:
+        """The file, line and key. Keys that the file lacks, such as Pydantic's tags, are skipped."""
+        found: tuple = ()
+        for key in keys:
+            found += (key,) if (*found, key) in self._lines else ()
+        if not found:
+            return str(self.path)
+        dotted = ".".join(key for key in found if isinstance(key, str))
+        return f"{self.path}, line {self._lines[found]}, `{dotted}`"
+
+    @contextmanager
+    def at(self, *keys: str | int, schema: Any = None) -> Iterator[None]:
+        """Give the place to any fault raised inside. `schema` is the type being validated."""
+        try:
+            with located(self.place(keys)):
+                yield
+        except ValidationError as error:
+            fault = main_fault(error)
+            place = self.place((*keys, *fault["loc"]))
+            raise TenfoldError(f"{place}: {explain(fault, schema)}") from None
+
+
+def main_fault(error: ValidationError) -> Any:
+    """A misspelt key explains the missing one, and a deep fault the rejected alternatives."""
+    faults = error.errors()
+    return max(faults, key=lambda f: (f["type"] in _UNKNOWN_KEY, len(f["loc"])))
+
+
+_UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
+
+
+def explain(fault: Any, schema: Any) -> str:
+    key = fault["loc"][-1] if fault["loc"] else ""
+    if fault["type"] in _UNKNOWN_KEY:
+        return unknown("key", key, _keys_at(schema, fault["loc"][:-1]))
+    if fault["type"] == "missing":
+        return f"`{key}:` is missing. Add it." if isinstance(key, str) else "give two names here."
+    if fault["type"] == "value_error":
+        return str(fault["ctx"]["error"])
+    if fault["type"] in ("model_type", "dict_type", "dataclass_type"):
+        return f"this takes keys and values, as in {{key: value}}, not {fault['input']!r}."
+    wanted = fault["msg"].removeprefix("Input ").split(", unable")[0].replace("tuple", "list")
+    return f"{fault['input']!r} {wanted}." if wanted.startswith("should") else f"{wanted}."
+
+
+def _keys_at(schema: Any, keys: Keys) -> list[str]:
+    """The keys that the settings nested under `keys` allow."""
+    for key in keys:
+        inner = _fields(schema).get(str(key))
+        pending = [inner] if inner else []
+        for each in pending:
+            if _fields(each):
+                schema = each
+                break
+            pending += getattr(each, "__args__", ())
+    return list(_fields(schema))
+
+
+def _fields(schema: Any) -> dict[str, Any]:
+    if hasattr(schema, "model_fields"):
+        return {name: field.annotation for name, field in schema.model_fields.items()}
+    return {
+        name: field.type
+        for name, field in getattr(schema, "__dataclass_fields__", {}).items()
+        if name[0] != "_"
+    }
