@@ -1,0 +1,8 @@
+from pathlib import Path
+
+from tenfold.data.ingest import ingest
+from tenfold.jobs import logged
+
+with logged(snakemake):
+    table = Path(snakemake.input.table[0]) if snakemake.input.table else None
+    ingest(snakemake.params.settings, table).save(snakemake.output.dataset)

@@ -1,0 +1,16 @@
+from pathlib import Path
+
+from tenfold.data.dataset import Dataset
+from tenfold.data.folds import Split
+from tenfold.evaluation.summary import Summary
+from tenfold.jobs import logged
+
+with logged(snakemake):
+    summary = Summary(
+        Path(snakemake.output.results).parent,
+        snakemake.params.study,
+        Dataset.load(snakemake.input.dataset),
+        Split.load(snakemake.input.folds),
+        Path(snakemake.input.external[0]) if snakemake.input.external else None,
+    )
+    summary.write(snakemake.params.provenance)

@@ -1,0 +1,6 @@
+from tenfold.jobs import learning_task, logged
+from tenfold.models.knn import sweep_table
+from tenfold.storage import write_csv
+
+with logged(snakemake):
+    write_csv(snakemake.output.sweep, sweep_table(*learning_task(snakemake)))

@@ -1,0 +1,111 @@
+"""What the Snakefile needs before any job runs: checked studies, and the size of their work."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tenfold.digests import code_digest, file_digest
+from tenfold.errors import TableError, TenfoldError
+from tenfold.models import model_class
+from tenfold.models.base import Shape
+from tenfold.storage import read_json, write_json
+from tenfold.study import Study, load_study
+
+RESULTS = Path("results")
+SLOW_SECONDS = 600  # on one core, for all parts of one model
+_RECORDS = Path(".snakemake/tenfold")
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: Study
+    table_digest: str | None
+    external_digest: str | None
+    shape: Shape
+    records_mark: Path  # an input that is newer than all results if Snakemake's records were lost
+
+    def seconds(self, model: str) -> float:
+        """Roughly what one part of a model takes on one core."""
+        return self.study.models[model].options.seconds(self.shape)
+
+    def slow_models(self) -> Iterator[str]:
+        for name, spec in self.study.models.items():
+            seconds = self.seconds(name) * (len(self.study.parts) + 1)
+            if seconds > SLOW_SECONDS:
+                yield (
+                    f"{self.study.file.path}: the model {name!r} may need some {seconds / 60:,.0f} "
+                    f"core-minutes for {self.shape.rows:,} rows and {self.shape.columns:,} columns. "
+                    f"To finish sooner, use fewer folds, or {model_class(spec.kind).faster}."
+                )
+
+
+def plan_studies(entries: str | Iterable[str], workflow_folder: Path) -> dict[str, Plan]:
+    """Load and check the studies. A built-in one is found from any working folder."""
+    studies: dict[str, Study] = {}
+    for entry in [entries] if isinstance(entries, str) else entries:
+        path, built_in = Path(str(entry)), workflow_folder / str(entry)
+        study = load_study(built_in if not path.exists() and built_in.exists() else path)
+        twin = studies.setdefault(study.name.casefold(), study)
+        if twin is not study:
+            raise TenfoldError(
+                f"{twin.file.path} and {study.file.path} would both write to "
+                f"{RESULTS / study.name}. Rename one of them."
+            )
+    if not studies:
+        raise TenfoldError("there is no study to run. List study files under `studies:`.")
+    for study in studies.values():
+        _check_inputs_are_safe(study, [RESULTS / other.name for other in studies.values()])
+    return {study.name: _plan(study) for study in studies.values()}
+
+
+def nearby(path: Path) -> str:
+    """A path that stays the same when the working folder moves with the file in it."""
+    absolute = Path(os.path.realpath(path))
+    return str(
+        absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else absolute
+    )
+
+
+def _check_inputs_are_safe(study: Study, outputs: list[Path]) -> None:
+    for path in filter(None, [study.file.path, study.table_path, study.external_path]):
+        for folder in outputs:
+            if path.resolve().is_relative_to(folder.resolve()):
+                raise TenfoldError(f"{path} lies in {folder}, which runs write to. Move it out.")
+
+
+def _plan(study: Study) -> Plan:
+    with study.file.at("table"):
+        table = study.table_path and file_digest(study.table_path)
+    with study.file.at("external"):
+        external = study.external_path and file_digest(study.external_path)
+    _RECORDS.mkdir(parents=True, exist_ok=True)
+    mark, memo = _RECORDS / f"{study.name}.since", _RECORDS / f"{study.name}.json"
+    if not mark.exists():
+        mark.touch()
+    # Looking at the table is slow to start, so a study that has passed is not checked again.
+    state = json.dumps([study.resolved(), table, external, code_digest(__name__)])
+    known = read_json(memo) if memo.exists() else {}
+    if known.get("state") != state:
+        known = {"state": state, "shape": _survey(study)}
+        write_json(memo, known)
+    return Plan(study, table, external, Shape(*known["shape"]), mark)
+
+
+def _survey(study: Study) -> Shape:
+    """Check the study against its table's header and classes."""
+    from tenfold.data.ingest import check_target
+    from tenfold.data.sources import read_source
+
+    name = study.settings.target
+    try:
+        reading = read_source(study.ingestion, study.table_path, only=[name])
+    except TableError:
+        return Shape(0, 0, 0)  # its own first job will say what is wrong; other studies go on
+    study.check_columns(reading.names)
+    target = reading.table[name]
+    with study.file.at("target"):
+        check_target(target)
+    study.check_classes(target.labels)
+    return Shape(reading.table.rows, len(reading.names), len(target.labels))
