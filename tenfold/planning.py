@@ -77,9 +77,9 @@ def _check_inputs_are_safe(study: Study, outputs: list[Path]) -> None:
 
 def _plan(study: Study) -> Plan:
     with study.file.at("table"):
-        table = study.table_path and file_digest(study.table_path)
+        table = file_digest(study.table_path) if study.table_path else None
     with study.file.at("external"):
-        external = study.external_path and file_digest(study.external_path)
+        external = file_digest(study.external_path) if study.external_path else None
     _RECORDS.mkdir(parents=True, exist_ok=True)
     mark, memo = _RECORDS / f"{study.name}.since", _RECORDS / f"{study.name}.json"
     if not mark.exists():

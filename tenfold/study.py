@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
 
 from tenfold.bayes.graph import check_disjoint
+from tenfold.data.dataset import check_columns
 from tenfold.data.folds import part_names
 from tenfold.decisions import BASELINE
 from tenfold.errors import TenfoldError, unknown
@@ -39,7 +40,7 @@ class Section(BaseModel):
 
 class BuiltInTable(Section):
     sample: str | None = None
-    rows: int = Field(20_000, ge=2, le=10_000_000)
+    rows: int = Field(default=20_000, ge=2, le=10_000_000)
     sklearn: Literal["breast_cancer", "digits", "iris", "wine"] | None = None
 
     @model_validator(mode="after")
@@ -50,13 +51,13 @@ class BuiltInTable(Section):
 
 
 class Holdout(Section):
-    fraction: float = Field(0.3, gt=0, lt=1)
+    fraction: float = Field(default=0.3, gt=0, lt=1)
     stratify: bool = True
 
 
 class CrossValidation(Section):
-    folds: int = Field(10, ge=2, le=1000)
-    repeats: int = Field(1, ge=1, le=100)
+    folds: int = Field(default=10, ge=2, le=1000)
+    repeats: int = Field(default=1, ge=1, le=100)
     shuffle: bool = True
     stratify: bool = True
 
@@ -104,9 +105,11 @@ class Settings(Section):
     missing: Several[str] = []
     holdout: Holdout | None = None
     cv: CrossValidation = Field(default_factory=CrossValidation)
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
     metric: Metric = "accuracy"
-    models: dict[str, dict[str, Any] | None] = Field(dict.fromkeys(DEFAULT_MODELS), min_length=1)
+    models: dict[str, dict[str, Any] | None] = Field(
+        default=dict.fromkeys(DEFAULT_MODELS), min_length=1
+    )
     costs: dict[str, Cost | dict[str, Cost]] = {}
     external: str | None = None
     subgroups: Several[str] = []
@@ -172,21 +175,15 @@ class Study:
 
     def check_columns(self, columns: Collection[str]) -> None:
         settings = self.settings
-        named = {
-            "target": [settings.target],
-            "group": [settings.group] if settings.group else [],
-            **self.slice("drop", "categorical", "numeric", "subgroups"),
+        named: Record = {
+            **self.slice("target", "group", "drop", "categorical", "numeric", "subgroups"),
             "independence": [n for q in settings.independence for n in (*q.x, *q.y, *q.given)],
             "counts": [count.column for count in settings.counts],
             "views": [name for view in settings.views for name in (view.x, view.y)],
         }
         for key, names in named.items():
             with self.file.at(key):
-                for name in names:
-                    if name not in columns:
-                        raise TenfoldError(unknown("column", name, columns) + _header_hint(columns))
-                if key in ("group", "drop", "numeric") and settings.target in names:
-                    raise TenfoldError(f"{settings.target!r} is the target. Take it out of here.")
+                check_columns(key, names, columns, settings.target)
         for name, spec in self.models.items():
             with self.file.at("models", name):
                 spec.options.check(columns, settings.target)
@@ -235,8 +232,3 @@ def _check_model_name(name: str, taken: Collection[str]) -> None:
         raise TenfoldError("a model's name is also a folder's. Use letters, digits, `_` and `-`.")
     if name.casefold() in {BASELINE, *map(str.casefold, taken)}:
         raise TenfoldError("the baseline or another model has this name. Choose another.")
-
-
-def _header_hint(columns: Collection[str]) -> str:
-    headless = all(re.fullmatch(r"column_\d+", name) for name in columns)
-    return " No header was found; if there is one, set `header: true`." if headless else ""

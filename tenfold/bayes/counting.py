@@ -1,6 +1,7 @@
 """Counts of states, from which every structure and every probability is learned."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from math import prod
 
 import numpy as np
@@ -81,6 +82,11 @@ class Counts:
     def __init__(self, codes: Codes, sizes: Mapping[str, int]) -> None:
         self.codes, self.sizes = codes, sizes
         self._gappy = {name for name, column in codes.items() if column.min(initial=0) < 0}
+
+    def part(self, rows: slice) -> "Counts":
+        part = copy(self)
+        part.codes = {name: column[rows] for name, column in self.codes.items()}
+        return part
 
     def table(self, variables: tuple[str, ...]) -> np.ndarray:
         """The contingency table, with an axis for each variable."""

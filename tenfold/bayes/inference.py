@@ -41,12 +41,12 @@ class _Plan:
 
 
 def classify(network: Network, target: str, evidence: Codes, rows: int) -> np.ndarray:
-    """Log P(target | evidence) as (states, rows), through the Markov blanket.
+    """Log P(target | evidence) as (states, rows), up to a constant, through the Markov blanket.
 
     Where the evidence rules out every class, as it can without smoothing, the class with the
     fewest impossible findings wins.
     """
-    return log_normalise(_log_joint(network, target, evidence, rows, blanket_only=True))
+    return _log_joint(network, target, evidence, rows, blanket_only=True)
 
 
 def posterior(network: Network, target: str, evidence: Codes, rows: int) -> np.ndarray:
@@ -144,9 +144,9 @@ def _elimination_order(
 
     order: list[str] = []
     clique, most = {target}, len(network.states[target])
-    queue = sorted((cells(name), name) for name in neighbours if name != target)
+    queue = sorted((cells(name), str(name), name) for name in neighbours if name != target)
     while queue:
-        size, name = heapq.heappop(queue)
+        size, _, name = heapq.heappop(queue)
         if name not in neighbours or size != cells(name):
             continue
         order.append(name)
@@ -157,8 +157,8 @@ def _elimination_order(
             neighbours[other] |= around
             neighbours[other].remove(name)
             if other != target:
-                heapq.heappush(queue, (cells(other), other))
-    return order, tuple(sorted(clique)), most
+                heapq.heappush(queue, (cells(other), str(other), other))
+    return order, tuple(sorted(clique, key=str)), most
 
 
 def _log_table(network: Network, node: str, plan: _Plan, floor: float) -> Factor:

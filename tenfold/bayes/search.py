@@ -126,7 +126,8 @@ def hill_climb(
         if behind < -(10 ** (1 - _DIGITS)):
             best, behind, stale = edges.copy(), 0.0, 0
     return {
-        name: tuple(nodes[i] for i in np.flatnonzero(best[:, j])) for j, name in enumerate(nodes)
+        name: tuple(nodes[i] for i in np.flatnonzero(best[:, j]).tolist())
+        for j, name in enumerate(nodes)
     }
 
 

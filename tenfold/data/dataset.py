@@ -1,13 +1,28 @@
 """A study's labelled rows, as every job after ingestion loads them."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from tenfold.errors import TenfoldError, unknown
 from tenfold.storage import Record, open_arrays, write_arrays
 from tenfold.table import Column, Table
+
+
+def check_columns(
+    key: str, named: str | list[str] | None, columns: Collection[str], target: str
+) -> None:
+    """Refuse a key of the study that names a column wrongly."""
+    for name in [named] if isinstance(named, str) else named or []:
+        if name not in columns:
+            headless = all(re.fullmatch(r"column_\d+", column) for column in columns)
+            hint = " No header was found; if there is one, set `header: true`." * headless
+            raise TenfoldError(unknown("column", name, columns) + hint)
+        if name == target and key in ("group", "drop", "numeric"):
+            raise TenfoldError(f"{target!r} is the target. Take it out of `{key}:`.")
 
 
 @dataclass(frozen=True)

@@ -86,21 +86,20 @@ def assign_folds(
         return _deal_groups(labels if stratify else np.zeros_like(labels), groups, folds, random)
     if not stratify:
         order = slice(None) if random is None else random.permutation(len(labels))
-        assignment[order] = _blocks(0, len(labels), folds)
+        assignment[order] = np.arange(folds).repeat(block_sizes(len(labels), folds))
         return assignment
     dealt = 0
     members = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels))]
     for rows in sorted(members, key=lambda rows: rows[0]):
-        blocks = _blocks(dealt, len(rows), folds)
+        blocks = np.arange(folds).repeat(block_sizes(len(rows), folds, dealt))
         assignment[rows] = blocks if random is None else random.permutation(blocks)
         dealt += len(rows)
     return assignment
 
 
-def _blocks(dealt: int, count: int, folds: int) -> np.ndarray:
-    """The folds, in order, of `count` rows dealt round after `dealt` others."""
-    sizes = count // folds + ((np.arange(folds) - dealt) % folds < count % folds)
-    return np.arange(folds).repeat(sizes)
+def block_sizes(count: int, folds: int, dealt: int = 0) -> np.ndarray:
+    """How many of `count` rows each fold gets when they are dealt round after `dealt` others."""
+    return count // folds + ((np.arange(folds) - dealt) % folds < count % folds)
 
 
 def _describe_groups(strata: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, ...]:

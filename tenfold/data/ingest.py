@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tenfold.data.dataset import Dataset
+from tenfold.data.dataset import Dataset, check_columns
 from tenfold.data.read import Profile
 from tenfold.data.sources import read_source
 from tenfold.errors import TableError, listing, located
@@ -17,6 +17,9 @@ MAX_CLASSES = 200
 
 def ingest(settings: Record, path: Path | None) -> Dataset:
     reading = read_source(settings, path)
+    with located(path or "the table"):
+        for key in ("target", "group", "drop", "categorical", "numeric"):
+            check_columns(key, settings[key], reading.names, settings["target"])
     roles = {profile.name: _role(profile, settings) for profile in reading.profiles}
     features = [name for name, role in roles.items() if role == "feature"]
     target = reading.table[settings["target"]]

@@ -13,8 +13,7 @@ from tenfold.table import Column
 
 
 def read_options(settings: Record) -> ReadOptions:
-    given = {field.name: settings[field.name] for field in fields(ReadOptions)}
-    return ReadOptions(**given | {"missing": tuple(given["missing"])})
+    return ReadOptions(**{field.name: settings[field.name] for field in fields(ReadOptions)})
 
 
 def read_source(

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Mapping
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ import pyarrow.csv
 from tenfold.storage import FORMULA, PLAIN_NUMBER, inert
 from tenfold.table import Column
 
-Cells = np.ndarray | Column | pa.Array
+Cells: TypeAlias = np.ndarray | Column | pa.Array
 
 
 def write_rows(file: BinaryIO, columns: Mapping[str, Cells], header: bool = True) -> None:

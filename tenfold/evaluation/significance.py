@@ -34,7 +34,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def compare(by_fold: Mapping[str, np.ndarray], metric: str, folds: int) -> list[Record]:
     """Every pair of models; a difference is the first's score less the second's."""
-    tests = [
+    tests: list[Record] = [
         {"model": first, "other": second, "metric": metric}
         | corrected_t_test(by_fold[first] - by_fold[second], folds)
         for first, second in combinations(by_fold, 2)

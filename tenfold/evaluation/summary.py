@@ -218,5 +218,8 @@ class Summary:
         write_csv(self.folder / "confusion.csv", confusion)
         write_csv(self.folder / "subgroups.csv", results["subgroups"], _SUBGROUP_COLUMNS)
         scoring = {"chosen": results["chosen"], "models": list(self.study["models"])}
-        write_json(self.folder / "scoring.json", scoring | {"costs": self.study["costs"]})
+        write_json(
+            self.folder / "scoring.json",
+            scoring | {"classes": self.classes, "costs": self.study["costs"]},
+        )
         write_json(self.folder / "results.json", results)

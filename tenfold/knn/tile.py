@@ -27,8 +27,7 @@ def lowest_bit(_typing: Any, word: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-@intrinsic
-def tile(
+def _type_tile(
     _typing: Any,
     queries: Any,  # float32 (fours, columns, QUERIES)
     four: Any,
@@ -44,6 +43,9 @@ def tile(
         queries, types.int64, panels, types.int64, types.int64, types.boolean, bounds, out
     )
     return signature, _generate_tile
+
+
+tile: Any = intrinsic(_type_tile)
 
 
 def _generate_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

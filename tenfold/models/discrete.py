@@ -98,7 +98,8 @@ class NetworkModel(DiscreteModel):
         )
 
     def log_probabilities(self, table: Table) -> np.ndarray:
-        return inference.classify(self.network, self.target, self.codes(table), table.rows)
+        logs = inference.classify(self.network, self.target, self.codes(table), table.rows)
+        return inference.log_normalise(logs)
 
     def describe(self) -> Record:
         method = f"{self.structure}, with {self.options.smoothing}{self.binning}"

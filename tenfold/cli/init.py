@@ -1,0 +1,95 @@
+"""`tenfold init`."""
+
+import re
+import shlex
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from tenfold.cli.terminal import keys_as_options, print_table
+from tenfold.data.dataset import Dataset
+from tenfold.data.ingest import ingest
+from tenfold.errors import TenfoldError, listing
+from tenfold.storage import Record, write_text
+from tenfold.study import DEFAULT_MODELS, Settings
+from tenfold.study_file import explain, main_fault
+
+_SUGGESTIONS = {
+    "positive": "CLASS  # of two classes, the one to detect; the default is the rarer",
+    "drop": "[COLUMN]  # no features, such as anything recorded after the outcome",
+    "group": "COLUMN  # rows of one patient or site never sit on both sides of a split",
+    "categorical": "[COLUMN]  # numbers that are codes",
+    "missing": "[-999]  # more markers of a missing value",
+    "holdout": "{fraction: 0.3, stratify: true}  # rows kept aside for the chosen model",
+    "cv": "{folds: 10, repeats: 1, shuffle: true, stratify: true}",
+    "metric": "accuracy  # or balanced_accuracy, macro_f1, auc, brier, log_loss",
+    "costs": "{CLASS: 5}  # missing this class costs as much as five other mistakes",
+    "subgroups": "[COLUMN]  # break the results down",
+    "external": "other.csv  # a second table to validate the chosen model on",
+    "seed": "0",
+}
+
+
+def main(given: Namespace) -> int:
+    table: Path = given.table
+    stem = re.sub(r"[{}]", "_", Path(table.name.removesuffix(".gz")).stem)
+    path = table.parent / f"{stem}.yaml"
+    if path.exists() or path.is_symlink():
+        raise TenfoldError(
+            f"{path} exists already, and was left as it is. Edit it, or move it away."
+        )
+    keys = {k: v for k, v in vars(given).items() if k in Settings.model_fields and v is not None}
+    try:
+        settings = Settings.model_validate(keys | {"table": table.name})
+    except ValidationError as error:
+        fault = main_fault(error)
+        raise TenfoldError(f"--{fault['loc'][0]}: {explain(fault, Settings)}") from None
+    with keys_as_options(vars(given)):
+        dataset = ingest(settings.model_dump(), table)
+    write_text(path, _study_text(settings.model_dump(include=set(keys)), dataset))
+    _describe(dataset)
+    print(f"\nWrote {path}. Next: tenfold run {shlex.quote(str(path))}")
+    return 0
+
+
+def _study_text(keys: Record, dataset: Dataset) -> str:
+    def line(key: str, value: Any) -> str:
+        flow = None if isinstance(value, list) else False
+        return yaml.safe_dump({key: value}, allow_unicode=True, default_flow_style=flow).rstrip()
+
+    lines = [
+        "# A Tenfold study. Only `table` and `target` are required; paths start at this file.",
+        *(line(key, value) for key, value in keys.items()),
+        f"# The classes are {listing(dataset.target.labels)}.",
+        "",
+        *(f"# {key}: {example}" for key, example in _SUGGESTIONS.items() if key not in keys),
+        "",
+        "# The default models. Other kinds are aode, network and sklearn.",
+        "# models:",
+        *(f"#   {kind}: {{kind: {kind}}}" for kind in DEFAULT_MODELS),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _describe(dataset: Dataset) -> None:
+    unlabelled = dataset.account["rows_read"] - dataset.table.rows
+    print(
+        f"{dataset.table.rows:,} rows, {len(dataset.feature_names):,} features, "
+        f"{len(dataset.target.labels)} classes."
+        + (f" Left out {unlabelled:,} without a target." if unlabelled else "")
+    )
+    print(*dataset.account["notes"], "", sep="\n")
+    rows = [["column", "read as", "role", "missing", "values"]]
+    for profile in dataset.account["columns"]:
+        column = dataset.table[profile["name"]]
+        known = column.values[~column.missing]
+        values = f"{known.min():g} to {known.max():g}" if column.numeric and len(known) else ""
+        values = values or listing(column.labels, 4)
+        if merged := [each for spellings in profile["merged"].values() for each in spellings]:
+            values += f" (merged in: {listing(merged, 3)})"
+        gaps = sum(profile["missing"].values())
+        rows.append([column.name, profile["kind"], profile["role"], f"{gaps or ''}", values])
+    print_table(rows)

@@ -1,0 +1,224 @@
+"""Tenfold's models as scikit-learn classifiers, with the study file's options as parameters.
+
+DataFrames go in as they are, with strings, categories and gaps. `categorical` names numeric
+columns that hold codes. The columns of an array are called x0, x1, ...
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, ClassVar, Self, get_args
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+
+from tenfold import frames
+from tenfold.bayes.graph import without
+from tenfold.bayes.network import Network
+from tenfold.decisions import decide
+from tenfold.errors import TenfoldError, listing, unknown
+from tenfold.measures import Metric
+from tenfold.models import model_class
+from tenfold.models.base import Protocol
+from tenfold.scoring import Scorer, available_threads
+from tenfold.study import parse_options
+from tenfold.study_file import explain, main_fault
+from tenfold.table import Column, Table, code_type
+
+Names = Sequence[str]
+
+
+class _Classifier(ClassifierMixin, BaseEstimator):
+    _kind: ClassVar[str]
+    categorical: Names
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn from rows and their classes. Tuning keeps the rows of a group together."""
+        X = self._checked(X, y=y, reset=True)
+        labels = check_array(
+            column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y"
+        )
+        codes, classes = pd.factorize(labels, sort=True)
+        check_classification_targets(classes.repeat(3))  # repeated, or they look like a measurement
+        self.classes_ = classes
+        options, name = self._options(), getattr(y, "name", None)
+        name, options = self._place_target(name, list(frames.named_columns(X)), options)
+        target = Column(name, codes.astype(code_type(len(classes))), tuple(map(str, classes)))
+        dataset = frames.to_dataset(X, target, self.categorical, groups)
+        options.check(dataset.table.names, name)
+        self.model_ = model_class(self._kind).learn(options, dataset, self._protocol())
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        cases = self._cases(X)
+        return self.model_.predict(cases).T
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The likeliest class. A tie goes to the class that was rarer in training."""
+        probabilities = self.predict_proba(X).T
+        return self.classes_[decide(probabilities, self.model_.class_counts)]
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Each row's decision, with each finding's weight of evidence or the neighbours."""
+        cases = self._cases(X)
+        columns = Scorer(self.model_, self.model_.classes).score(cases, explain=True)
+        return frames.to_frame(columns, X.index if isinstance(X, pd.DataFrame) else None)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _checked(self, X: Any, reset: bool, **y: Any) -> Any:
+        if not isinstance(X, pd.DataFrame) or X.empty:
+            X = check_array(X, dtype=None, ensure_all_finite=False)
+        validate_data(self, X, reset=reset, skip_check_array=True, **y)
+        return X
+
+    def _cases(self, X: Any) -> Table:
+        check_is_fitted(self)
+        X = self._checked(X, reset=False)
+        cells = dict(zip(self._names, frames.named_columns(X).values(), strict=True))
+        self.model_.threads = self._protocol().threads
+        return frames.to_cases(cells, self.model_.features, len(X))
+
+    def _options(self, **changes: Any) -> Any:
+        options_type = model_class(self._kind).options_type
+        keys = {field.name: getattr(self, field.name) for field in fields(options_type)}
+        try:
+            return parse_options(options_type, keys | changes, Path())
+        except ValidationError as error:
+            fault = main_fault(error)
+            raise TenfoldError(f"{fault['loc'][0]}: {explain(fault, options_type)}") from None
+
+    def _place_target(self, name: Any, columns: list[str], options: Any) -> tuple[str, Any]:
+        """The target's name, and the options as they fit these columns."""
+        self._names = columns
+        name = "target" if name is None else str(name)
+        while name in columns:
+            name += "_"
+        return name, options
+
+    def _protocol(self) -> Protocol:
+        return Protocol()
+
+
+class _Smoothed(_Classifier):
+    def __init__(self, alpha: float = 1.0, *, categorical: Names = ()) -> None:
+        self.alpha, self.categorical = alpha, categorical
+
+
+class _OneNetwork(_Smoothed):
+    @property
+    def network_(self) -> Network:
+        """For `tenfold.api.posterior` and `write_network`."""
+        return self.model_.network
+
+
+class NaiveBayesClassifier(_OneNetwork):
+    """Naive Bayes, with `alpha` added to every count."""
+
+    _kind = "naive_bayes"
+
+
+class TANClassifier(_OneNetwork):
+    """Tree-augmented naive Bayes."""
+
+    _kind = "tan"
+
+
+class AODEClassifier(_Smoothed):
+    """Averaged one-dependence estimators."""
+
+    _kind = "aode"
+
+
+class KDBClassifier(_Classifier):
+    """A k-dependence classifier. It tunes `depth` and `m` unless they are given."""
+
+    _kind = "kdb"
+
+    def __init__(
+        self, depth: int | None = None, m: float | None = None, *, categorical: Names = ()
+    ) -> None:
+        self.depth, self.m, self.categorical = depth, m, categorical
+
+
+class NetworkClassifier(_OneNetwork):
+    """A Bayesian network on `graph`, or on a graph that it learns.
+
+    The class's node is `target`, or else the name of `y`, or else the one node that `X` lacks.
+    """
+
+    _kind = "network"
+
+    def __init__(
+        self,
+        graph: dict[str, list[str]] | str | Path | None = None,
+        *,
+        target: str | None = None,
+        alpha: float = 1.0,
+        criterion: str = "bic",
+        prior_rows: float = 1.0,
+        max_parents: int | None = None,
+        tabu: int = 10,
+        required: Collection[tuple[str, str]] = (),
+        forbidden: Collection[tuple[str, str]] = (),
+        categorical: Names = (),
+    ) -> None:
+        self.graph, self.target, self.alpha, self.categorical = graph, target, alpha, categorical
+        self.criterion, self.prior_rows, self.tabu = criterion, prior_rows, tabu
+        self.max_parents, self.required, self.forbidden = max_parents, required, forbidden
+
+    def _place_target(self, name: Any, columns: list[str], options: Any) -> tuple[str, Any]:
+        absent = [node for node in options.named_nodes if node not in columns]
+        name = self.target or (absent[0] if len(absent) == 1 else name)
+        if len(absent) > 1 and name not in absent:
+            raise TenfoldError(f"which of {listing(absent)} is the class? Set `target`.")
+        # Nodes without a column are summed out, unless a column without a node hints at a typo.
+        if options.graph is not None and set(columns) <= set(options.named_nodes):
+            options = self._options(graph=without(options.graph, set(absent) - {name}))
+        return super()._place_target(name, columns, options)
+
+
+class KNNClassifier(_Classifier):
+    """Nearest neighbours. `fit` tunes k, unless it is given, on unshuffled stratified folds."""
+
+    _kind = "knn"
+
+    def __init__(
+        self,
+        k: int | None = None,
+        *,
+        k_max: int = 100,
+        tuning_folds: int = 5,
+        scale: bool = True,
+        distance: str = "euclidean",
+        weights: str = "uniform",
+        eliminate: float | None = None,
+        metric: str = "accuracy",
+        seed: int = 0,
+        threads: int | None = None,
+        categorical: Names = (),
+    ) -> None:
+        self.k, self.k_max, self.tuning_folds, self.eliminate = k, k_max, tuning_folds, eliminate
+        self.scale, self.distance, self.weights = scale, distance, weights
+        self.metric, self.seed, self.threads, self.categorical = metric, seed, threads, categorical
+
+    @property
+    def k_(self) -> int:
+        return self.model_.details["k"]
+
+    @property
+    def features_(self) -> list[str]:
+        """The features that elimination kept."""
+        return list(self.model_.features)
+
+    def _protocol(self) -> Protocol:
+        if self.metric not in get_args(Metric):
+            raise TenfoldError(unknown("metric", self.metric, get_args(Metric)))
+        return Protocol(self.seed, self.metric, threads=self.threads or available_threads())

@@ -1,0 +1,195 @@
+"""The classic course functions, for notebooks, as thin faces on Tenfold's engine.
+
+A graph is `{node: [children]}`, with strings or integers as nodes. A table is
+`{"dom": (*parents, node), "table": {states: probability}}`. Every column is categorical,
+estimates are maximum likelihood, and folds are ten contiguous blocks.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tenfold import frames
+from tenfold.bayes import structure, validation
+from tenfold.bayes.counting import Counts
+from tenfold.bayes.graph import d_separated, reverse, without
+from tenfold.bayes.network import Network
+from tenfold.data.folds import block_sizes
+from tenfold.errors import TenfoldError, unknown
+from tenfold.models.base import Protocol, as_seen
+from tenfold.models.knn import KNNOptions, elimination_table
+from tenfold.scoring import available_threads
+from tenfold.table import Column, translate
+
+Graph = Mapping[Any, Iterable[Any]]
+OutcomeSpace = Mapping[Any, Collection[Any]]
+Tables = Mapping[Any, Mapping[str, Any]]
+
+FOLDS = 10
+
+
+def d_separation(G: Graph, X: Any, Z: Any, Y: Any) -> bool:
+    """Whether the nodes Z d-separate the nodes X from the nodes Y."""
+    return d_separated(
+        G, *([each] if isinstance(each, str | int) else list(each) for each in (X, Z, Y))
+    )
+
+
+def learn_outcome_space(data: pd.DataFrame) -> dict[Any, tuple]:
+    """Each column's values, in the order in which they first appear."""
+    return {name: tuple(cells.dropna().unique().tolist()) for name, cells in data.items()}
+
+
+def learn_bayes_net(G: Graph, data: pd.DataFrame, outcomeSpace: OutcomeSpace) -> dict[Any, dict]:
+    """A table for each node that the data holds. Other nodes are summed out of the graph."""
+    parents = _parents(G, data.columns)
+    tables = structure.learn_tables(_counts(data, outcomeSpace, parents), parents, alpha=0)
+    return {
+        node: {
+            "dom": (dom := (*parents[node], node)),
+            "table": dict(
+                zip(
+                    product(*map(outcomeSpace.__getitem__, dom)),
+                    table.ravel().tolist(),
+                    strict=True,
+                )
+            ),
+        }
+        for node, table in tables.items()
+    }
+
+
+def assess_bayes_net(
+    G: Graph, prob_tables: Tables, data: pd.DataFrame, outcomeSpace: OutcomeSpace, class_var: Any
+) -> float:
+    """The accuracy on `data`. A node with a table and no column is summed out."""
+    data = _labelled(data, class_var)
+    parents = _parents(
+        G, {*data.columns, *(n for n in outcomeSpace if n in prob_tables)}, class_var
+    )
+    counts = _counts(data, outcomeSpace, [node for node in parents if node in data])
+    tables = validation.OnDemand(partial(_as_array, prob_tables, parents, outcomeSpace))
+    network = Network({node: tuple(outcomeSpace[node]) for node in parents}, parents, tables)
+    # The training rows are gone, so the class's own table says which class is rarer.
+    shares = tables[class_var].reshape(-1, len(outcomeSpace[class_var])).mean(axis=0)
+    return validation.accuracy(network, class_var, counts.codes, shares)
+
+
+assess_naive_bayes = assess_bayes_net  # one more network, and all are scored in log space
+
+
+def learn_naive_bayes_structure(outcomeSpace: OutcomeSpace, class_var: Any) -> dict[Any, list]:
+    return reverse(structure.naive_bayes(class_var, _features(outcomeSpace, class_var)))
+
+
+def learn_tan_structure(
+    data: pd.DataFrame, outcomeSpace: OutcomeSpace, class_var: Any
+) -> dict[Any, list]:
+    """The class above every feature, and a tree over them that is rooted in the first."""
+    features = _features([name for name in data.columns if name in outcomeSpace], class_var)
+    counts = _counts(data, outcomeSpace, [class_var, *features])
+    return reverse(structure.tan(counts, class_var, features))
+
+
+def cv_bayes_net(G: Graph, data: pd.DataFrame, class_var: Any) -> tuple[float, float]:
+    """The mean accuracy over ten folds, and its sample standard deviation."""
+    parents = _parents(G, _labelled(data, class_var).columns, class_var)
+    return _cross_validate(data, class_var, parents, lambda _: parents)
+
+
+def cv_naive_bayes(data: pd.DataFrame, class_var: Any) -> tuple[float, float]:
+    parents = structure.naive_bayes(class_var, _features(data.columns, class_var))
+    return _cross_validate(data, class_var, parents, lambda _: parents)
+
+
+def cv_tan(data: pd.DataFrame, class_var: Any) -> tuple[float, float]:
+    """The tree is learned again in each fold."""
+    learn = partial(structure.tan, target=class_var, features=_features(data.columns, class_var))
+    return _cross_validate(data, class_var, data.columns, learn)
+
+
+def Feature_selector(
+    X_train: Any, y_train: Any, tr: float = 0.95
+) -> tuple[list, list[float], list[int]]:
+    """The features in the order removed, and after each removal the best accuracy and its k.
+
+    It stops at one feature, or after the first step under `tr` times the accuracy with all.
+    Features are named by column, or by position for an array. Nothing is scaled here.
+    """
+    labels, classes = pd.factorize(np.ravel(y_train), sort=True)
+    training = frames.to_dataset(X_train, Column("(target)", labels, tuple(map(str, classes))))
+    names = getattr(X_train, "columns", range(len(training.feature_names)))
+    original = dict(zip(training.feature_names, names, strict=True))
+    options, protocol = KNNOptions(scale=False, eliminate=tr), Protocol(threads=available_threads())
+    steps = elimination_table(options, as_seen(training), protocol)[1:]
+    removed, accuracies, ks = (
+        [step[key] for step in steps] for key in ("removed", "cv_accuracy", "k")
+    )
+    return [original[name] for name in removed], accuracies, ks
+
+
+def _cross_validate(
+    data: pd.DataFrame,
+    target: Any,
+    nodes: Iterable[Any],
+    learn: Callable[[Counts], structure.Parents],
+) -> tuple[float, float]:
+    data = _labelled(data, target)
+    if len(data) < FOLDS:
+        raise TenfoldError(f"{FOLDS} folds need at least {FOLDS} rows, and there are {len(data)}.")
+    columns = {node: frames.to_column(node, data[node], numeric=False) for node in nodes}
+    states = {node: column.labels or ("",) for node, column in columns.items()}
+    counts = Counts(
+        {n: c.values for n, c in columns.items()}, {n: len(s) for n, s in states.items()}
+    )
+    folds = [slice(*ends) for ends in pairwise([0, *block_sizes(len(data), FOLDS).cumsum()])]
+    scores = list(validation.fold_accuracies(counts, states, target, learn, folds, alpha=0))
+    return float(np.mean(scores)), float(np.std(scores, ddof=1))
+
+
+def _features(names: Collection[Any], target: Any) -> list[Any]:
+    if target not in names:
+        raise TenfoldError(unknown("variable", target, names))
+    return [name for name in names if name != target]
+
+
+def _labelled(data: pd.DataFrame, target: Any) -> pd.DataFrame:
+    _features(data.columns, target)
+    return data.dropna(subset=[target]) if data[target].hasnans else data
+
+
+def _parents(graph: Graph, known: Collection[Any], *needed: Any) -> structure.Parents:
+    nodes = reverse(graph)
+    for node in needed:
+        _features(nodes, node)
+    reduced = without(graph, [node for node in nodes if node not in known])
+    return {node: tuple(its) for node, its in reverse(reduced).items()}
+
+
+def _counts(data: pd.DataFrame, space: OutcomeSpace, nodes: Collection[Any]) -> Counts:
+    """A value outside the outcome space is a gap."""
+    frames.require_columns(space, nodes)
+    codes = {}
+    for node in nodes:
+        found, values = frames.factorize(data[node])
+        code = {value: index for index, value in enumerate(space[node])}
+        codes[node] = translate(found, [code.get(value, -1) for value in values])
+    return Counts(codes, {node: len(space[node]) for node in nodes})
+
+
+def _as_array(
+    tables: Tables, parents: structure.Parents, space: OutcomeSpace, node: Any
+) -> np.ndarray:
+    family = (*parents[node], node)
+    if node not in tables or set(tables[node]["dom"]) != set(family):
+        raise TenfoldError(
+            f"classifying needs a table over {family}. Learn it from the same graph."
+        )
+    dom, table = list(tables[node]["dom"]), tables[node]["table"]
+    cells = [table.get(states, 0.0) for states in product(*(space[name] for name in dom))]
+    array = np.reshape(cells, [len(space[name]) for name in dom])
+    return array.transpose([dom.index(name) for name in family])
