@@ -143,9 +143,14 @@ class KDBClassifier(_Classifier):
     _kind = "kdb"
 
     def __init__(
-        self, depth: int | None = None, m: float | None = None, *, categorical: Names = ()
+        self,
+        depth: int | None = None,
+        m: float | None = None,
+        *,
+        quantiles: Sequence[int] = (3, 5),
+        categorical: Names = (),
     ) -> None:
-        self.depth, self.m, self.categorical = depth, m, categorical
+        self.depth, self.m, self.quantiles, self.categorical = depth, m, quantiles, categorical
 
 
 class NetworkClassifier(_OneNetwork):

@@ -20,7 +20,12 @@ def factorize(cells: Any) -> tuple[np.ndarray, list[Any]]:
     """Codes, with -1 for a gap, and the value of each."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return cells.array.codes, cells.array.categories.tolist()
-    codes, values = pd.factorize(cells)
+    try:
+        codes, values = pd.factorize(cells)
+    except TypeError as error:
+        raise TypeError(
+            f"each cell of the argument must be a string or a number: {error}"
+        ) from None
     return codes, values.tolist()
 
 
@@ -71,7 +76,9 @@ def to_dataset(
         )
     group = None if groups is None else to_column("(group)", np.asarray(groups), False).numbered()
     table = Table([*columns, target, *filter(None, [group])])
-    return Dataset(table, np.arange(table.rows), target.name, list(cells), group.name if group else None, {})
+    return Dataset(
+        table, np.arange(table.rows), target.name, list(cells), group.name if group else None, {}
+    )
 
 
 def to_cases(

@@ -1,4 +1,4 @@
-"""Supervised binning of a numeric column by minimum description length (Fayyad and Irani 1993)."""
+"""Cutting a numeric column into bins."""
 
 from itertools import pairwise
 from math import log
@@ -12,9 +12,8 @@ MAX_CANDIDATES = 10_000  # a column with more distinct values is cut only at thi
 
 
 def mdl_cuts(values: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
-    """The cut points, in order. There are none if the column says nothing about the class."""
-    ordered = np.sort(values)
-    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    """Cuts by minimum description length (Fayyad and Irani 1993); none for a useless column."""
+    ordered = _known_in_order(values)
     steps = np.flatnonzero(ordered[1:] != ordered[:-1])
     if len(steps) > MAX_CANDIDATES:
         steps = steps[:: -(-len(steps) // MAX_CANDIDATES)]
@@ -54,6 +53,18 @@ def _best_cut(below: np.ndarray) -> int:
     ]
     cost = log(whole.sum() - 1) + log(3 ** int(np.count_nonzero(whole)) - 2)
     return cut if gain > cost - spread[0] + spread[1] + spread[2] + 1e-9 else 0
+
+
+def quantile_cuts(values: np.ndarray, bins: int) -> np.ndarray:
+    """Cuts that make at most `bins` bins of about equal size, for a column that varies."""
+    ordered = _known_in_order(values)
+    cuts = ordered[(len(ordered) - 1) * np.arange(1, bins) // bins]
+    return np.unique(np.minimum(cuts, ordered[ordered.searchsorted(ordered[-1]) - 1]))
+
+
+def _known_in_order(values: np.ndarray) -> np.ndarray:
+    ordered = np.sort(values)
+    return ordered[: ordered.searchsorted(np.nan)]
 
 
 def bin_codes(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:

@@ -35,6 +35,7 @@ class _Plan:
     tables: list[str]  # the nodes whose tables matter
     hidden: set[str]  # the target, and what is summed out
     partial: list[str]  # what some rows have and others lack
+    pinned: list[str]  # what is hidden although some rows have it
     order: list[str]
     clique: tuple[str, ...]  # the largest set of variables that meet in one step
     cells: int
@@ -131,7 +132,9 @@ def _plan(network: Network, target: str, codes: Codes, blanket_only: bool) -> _P
         hidden = reachable(neighbours, [target])
         neighbours = {name: neighbours[name] for name in hidden}
         scopes = {node: scope for node, scope in scopes.items() if hidden.intersection(scope)}
-    return _Plan(list(scopes), hidden, partial, *_elimination_order(network, neighbours, target))
+    pinned = [name for name in codes if name in hidden and (name in complete or name in partial)]
+    steps = _elimination_order(network, neighbours, target)
+    return _Plan(list(scopes), hidden, partial, pinned, *steps)
 
 
 def _elimination_order(
@@ -181,11 +184,10 @@ def _factors(network: Network, tables: list[Factor], codes: Codes, plan: _Plan) 
                 observed[-1] = observed[-1] % np.int16(logs.shape[-1])
             flat = flat.take(cell_index(observed, logs.shape[free:]), axis=-1)
         yield Factor(variables[:free], flat)
-    for name in plan.partial:
-        if name in plan.hidden:
-            size = len(network.states[name])
-            pins = np.log(np.hstack([np.eye(size), np.ones((size, 1))]))
-            yield Factor((name,), pins.take(codes[name], axis=1))
+    for name in plan.pinned:
+        size = len(network.states[name])
+        pins = np.log(np.hstack([np.eye(size), np.ones((size, 1))]))
+        yield Factor((name,), pins.take(codes[name], axis=1))
 
 
 def _eliminate(factors: Iterator[Factor], order: list[str], target: str) -> np.ndarray:

@@ -5,7 +5,7 @@ the one without its last parent: P = (n + m * P_shorter) / (N + m). A context th
 never saw, or one with a gap, has N = 0 and so falls back on the shorter table.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ class Level(NamedTuple):
 @dataclass(frozen=True)
 class KDependence:
     parents: Parents  # without the class
+    sizes: Mapping[str, int]
     levels: dict[str, list[Level]]
     depth: int
     smoothing: float
@@ -86,30 +87,29 @@ def learn(
     depth = depths[best_depth]
     return KDependence(
         {name: its[:depth] for name, its in parents.items()},
+        counts.sizes,
         {name: its[: depth + 1] for name, its in levels.items()},
         depth,
         smoothings[best_m],
     )
 
 
-def classify(
-    model: KDependence, class_counts: np.ndarray, sizes: dict[str, int], codes: Codes, rows: int
-) -> np.ndarray:
-    """Log P(class | row) as (classes, rows)."""
+def classify(model: KDependence, class_counts: np.ndarray, codes: Codes, rows: int) -> np.ndarray:
+    """Log P(class, row) as (classes, rows), up to a constant."""
     joint = np.log(class_counts + 1.0)[:, None].repeat(rows, axis=1)
     for name in model.parents:
-        probability = np.full((1, 1), 1 / sizes[name])
-        for count, total in _look_up(model, name, len(class_counts), sizes, codes):
+        probability = np.full((1, 1), 1 / model.sizes[name])
+        for count, total in _look_up(model, name, len(class_counts), codes):
             probability = (count + model.smoothing * probability) / (total + model.smoothing)
         joint += np.log(probability)
-    return log_normalise(joint)
+    return joint
 
 
 def _look_up(
-    model: KDependence, name: str, classes: int, sizes: dict[str, int], codes: Codes
+    model: KDependence, name: str, classes: int, codes: Codes
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each row's n and N in each class, level by level."""
-    context = np.zeros(len(codes[name]), int)
+    context, sizes = np.zeros(len(codes[name]), int), model.sizes
     for parent, level in zip([None, *model.parents[name]], model.levels[name], strict=True):
         if parent is not None:
             context = _find(level.contexts, _keys(context, codes[parent], sizes[parent]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from tenfold.preparation import Preparation
 
-TIE = 1 + 1e-12  # distances within this factor differ only by rounding
+TIE = 1 + 5e-13  # distances within this factor differ only by rounding
 MISMATCH = 2.0  # what two different categories add: the same as their one-hot columns would
 
 

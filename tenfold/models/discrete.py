@@ -1,6 +1,6 @@
 """What the Bayes kinds share: binning inside the part, and keeping a network."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -36,26 +36,33 @@ class Binned(NamedTuple):
     details: Record
 
 
-def bin_training(training: Dataset, names: Iterable[str]) -> Binned:
-    """Count the target and the named columns, with numeric ones cut into bins."""
-    target, table = training.target, training.table.select([training.target_name, *names])
-    cuts = {
-        column.name: mdl_cuts(column.values, target.values, len(target.labels)).tolist()
-        for column in table
-        if column.numeric
-    }
-    states = {c.name: bin_names(np.array(cuts[c.name])) if c.numeric else c.labels for c in table}
+def bin_training(training: Dataset, names: Collection[str]) -> Binned:
+    """Count the target and the named columns, with numeric ones cut by the MDL rule."""
+    labels, classes = training.target.values, len(training.target.labels)
+    numeric = [column for column in training.table.select(names) if column.numeric]
+    return count_bins(
+        training, names, {c.name: mdl_cuts(c.values, labels, classes) for c in numeric}
+    )
+
+
+def count_bins(training: Dataset, names: Collection[str], cuts: Mapping[str, np.ndarray]) -> Binned:
+    table = training.table.select([training.target_name, *names])
+    states = {c.name: bin_names(cuts[c.name]) if c.numeric else c.labels for c in table}
     if unnamed := [name for name in states if not states[name]]:
         raise TenfoldError(
             f"the column {unnamed[0]!r} is empty, an identifier or free text, so it has no "
             "states to learn. Take it out of the graph."
         )
-    counts = Counts(_codes(table, cuts), {name: len(its) for name, its in states.items()})
+    counts = Counts(binned_codes(table, cuts), {name: len(its) for name, its in states.items()})
     features = [name for name in training.feature_names if len(states.get(name, ())) > 1]
-    return Binned(counts, features, {"cuts": cuts, "states": states})
+    return Binned(
+        counts,
+        features,
+        {"cuts": {name: its.tolist() for name, its in cuts.items()}, "states": states},
+    )
 
 
-def _codes(table: Table, cuts: dict[str, list[float]]) -> Codes:
+def binned_codes(table: Table, cuts: Mapping[str, Sequence[float] | np.ndarray]) -> Codes:
     return {
         c.name: bin_codes(c.values, np.array(cuts[c.name])) if c.numeric else c.values
         for c in table
@@ -64,11 +71,7 @@ def _codes(table: Table, cuts: dict[str, list[float]]) -> Codes:
 
 class DiscreteModel(Model):
     def codes(self, table: Table) -> Codes:
-        return _codes(table, self.details["cuts"])
-
-    @property
-    def sizes(self) -> dict[str, int]:
-        return {name: len(states) for name, states in self.details["states"].items()}
+        return binned_codes(table, self.details["cuts"])
 
     @property
     def binning(self) -> str:

@@ -1,16 +1,24 @@
-"""`kind: kdb`."""
+"""`kind: kdb`.
+
+On a small table, where a cut happens to fall costs more accuracy than anything else. So with
+numeric features there is one classifier for each way of binning, and their logs are averaged.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar
+from pathlib import Path
+from typing import ClassVar, Self
 
 import numpy as np
 
 from tenfold.bayes import kdb
+from tenfold.bayes.binning import quantile_cuts
 from tenfold.bayes.graph import reverse
+from tenfold.bayes.inference import log_normalise
 from tenfold.data.dataset import Dataset
+from tenfold.errors import TenfoldError
 from tenfold.models.base import Fitted, Options, Protocol, Shape
-from tenfold.models.discrete import DiscreteModel, bin_training
+from tenfold.models.discrete import DiscreteModel, bin_training, binned_codes, count_bins
 from tenfold.storage import Record
 from tenfold.table import Table
 
@@ -22,6 +30,12 @@ SMOOTHINGS = (1.0, 4.0, 16.0)
 class KDBOptions(Options):
     depth: int | None = field(default=None, metadata={"ge": 0, "le": 10})
     m: float | None = field(default=None, metadata={"gt": 0})
+    quantiles: tuple[int, ...] = (3, 5)
+
+    def resolve(self, folder: Path) -> Self:
+        if not all(2 <= bins <= 100 for bins in self.quantiles):
+            raise TenfoldError("`quantiles` takes numbers of bins from 2 to 100, such as [3, 5].")
+        return self
 
     def seconds(self, shape: Shape) -> float:
         return shape.columns * (2e-7 * shape.rows + 2e-10 * shape.rows * shape.columns)
@@ -36,50 +50,78 @@ class KDB(DiscreteModel):
         "scoring": "O(d p (c + log n))",
         "space": "O(d p n) at most",
     }
+    faster = "set its `depth` and `quantiles: []`, or leave it out of `models:`"
 
     @classmethod
     def fit(cls, options: KDBOptions, training: Dataset, protocol: Protocol) -> Fitted:
-        counts, features, details = bin_training(training, training.feature_names)
+        by_mdl = bin_training(training, training.feature_names)
+        features, table = by_mdl.features, training.table
+        numeric = [column for column in table.select(features) if column.numeric]
         depths = DEPTHS if options.depth is None else [options.depth]
         smoothings = SMOOTHINGS if options.m is None else [options.m]
-        model = kdb.learn(
-            counts, training.target_name, features, depths, smoothings, training.groups
-        )
-        arrays = {
-            f"{part}-{index}-{depth}": array.astype(np.min_scalar_type(array.max(initial=0)))
-            for index, levels in enumerate(model.levels.values())
-            for depth, level in enumerate(levels)
-            for part, array in level._asdict().items()
-        }
-        details |= {"parents": model.parents, "depth": model.depth, "m": model.smoothing}
-        return Fitted(features, details, arrays)
+        members, arrays = [], {}
+        for number, bins in enumerate([None, *(options.quantiles if numeric else ())]):
+            counts, _, details = by_mdl
+            if bins:
+                cuts = {column.name: quantile_cuts(column.values, bins) for column in numeric}
+                counts, _, details = count_bins(training, features, cuts)
+            model = kdb.learn(
+                counts, training.target_name, features, depths, smoothings, training.groups
+            )
+            chosen = {"parents": model.parents, "depth": model.depth, "m": model.smoothing}
+            members.append(details | chosen)
+            arrays |= {
+                f"{part}-{number}-{index}-{depth}": array.astype(
+                    np.min_scalar_type(array.max(initial=0))
+                )
+                for index, levels in enumerate(model.levels.values())
+                for depth, level in enumerate(levels)
+                for part, array in level._asdict().items()
+            }
+        return Fitted(features, {**members[0], "others": members[1:]}, arrays)
 
     @cached_property
-    def _model(self) -> kdb.KDependence:
-        def level(index: int, depth: int) -> kdb.Level:
-            parts = (self.arrays[f"{part}-{index}-{depth}"] for part in kdb.Level._fields)
-            return kdb.Level(*(array.astype(int) for array in parts))
+    def _members(self) -> list[tuple[Record, kdb.KDependence]]:
+        def level(key: str) -> kdb.Level:
+            return kdb.Level(
+                *(self.arrays[f"{part}-{key}"].astype(int) for part in kdb.Level._fields)
+            )
 
-        parents = self.details["parents"]
-        levels = {
-            name: [level(index, depth) for depth in range(len(its) + 1)]
-            for index, (name, its) in enumerate(parents.items())
-        }
-        return kdb.KDependence(parents, levels, self.details["depth"], self.details["m"])
+        members = []
+        for number, details in enumerate([self.details, *self.details["others"]]):
+            parents = details["parents"]
+            sizes = {name: len(details["states"][name]) for name in parents}
+            levels = {
+                name: [level(f"{number}-{index}-{depth}") for depth in range(len(its) + 1)]
+                for index, (name, its) in enumerate(parents.items())
+            }
+            members.append(
+                (details, kdb.KDependence(parents, sizes, levels, details["depth"], details["m"]))
+            )
+        return members
 
     def log_probabilities(self, table: Table) -> np.ndarray:
-        return kdb.classify(
-            self._model, self.class_counts, self.sizes, self.codes(table), table.rows
+        total = sum(
+            kdb.classify(model, self.class_counts, binned_codes(table, details["cuts"]), table.rows)
+            for details, model in self._members
         )
+        return log_normalise(np.divide(total, len(self._members)))
 
     def describe(self) -> Record:
         given = {"depth": self.options.depth, "m": self.options.m}
-        tuned = "chosen by leave-one-out Brier score"
-        settings = ", ".join(f"{key} {tuned if it is None else it}" for key, it in given.items())
+        tuned = " and ".join(key for key, value in given.items() if value is None)
+        settings = [f"{key} {value:g}" for key, value in given.items() if value is not None]
+        settings += [f"{tuned} chosen by leave-one-out Brier score"] if tuned else []
+        method = (
+            f"a k-dependence Bayes classifier ({', '.join(settings)}), with each table smoothed "
+            f"towards a shorter one{self.binning}"
+        )
+        if self.details["others"]:
+            bins = " and ".join(map(str, self.options.quantiles))
+            method += f", averaged in log space with the same classifier on {bins} quantile bins"
         parents = {name: (self.target, *its) for name, its in self.details["parents"].items()}
         return {
-            "method": f"a k-dependence Bayes classifier ({settings}), with each table smoothed "
-            f"towards a shorter one{self.binning}",
-            "chosen": {key: self.details[key] for key, it in given.items() if it is None},
+            "method": method,
+            "chosen": {key: self.details[key] for key, value in given.items() if value is None},
             "graph": reverse({self.target: (), **parents}),
         }

@@ -1,0 +1,138 @@
+"""What holds for every kind of model."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import patients
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from tenfold import frames
+from tenfold.errors import TenfoldError
+from tenfold.models import KINDS, load_model, model_class
+from tenfold.models.base import Protocol
+from tenfold.study import parse_options
+
+OPTIONS = {kind: {} for kind in KINDS} | {"knn": {"k": 5}, "sklearn": {"estimator": "GaussianNB"}}
+
+
+def dataset(frame):
+    target = frames.to_column("disease", frame.disease, numeric=False)
+    return frames.to_dataset(frame.drop(columns="disease"), target)
+
+
+def learn(kind, frame, **options):
+    parsed = parse_options(model_class(kind).options_type, OPTIONS[kind] | options, Path())
+    return model_class(kind).learn(parsed, dataset(frame), Protocol())
+
+
+def predict(model, frame):
+    return model.predict(frames.to_cases(frames.named_columns(frame), model.features, len(frame)))
+
+
+@pytest.fixture
+def cases():
+    return patients(30, seed=1, gaps=0.2).round(0)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_row_order_and_class_names_leave_no_trace(kind, cases):
+    frame = patients(200, gaps=0.1).round(0)
+    expected = predict(learn(kind, frame), cases)
+    shuffled = frame.sample(frac=1, random_state=0).replace({"ill": "z", "well": "a"})
+    assert predict(learn(kind, shuffled), cases)[::-1] == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_unseen_category_is_a_gap(kind, cases):
+    model = learn(kind, patients())
+    assert (
+        predict(model, cases.assign(smoker="vapes")) == predict(model, cases.assign(smoker=None))
+    ).all()
+
+
+@pytest.mark.parametrize("kind", ["naive_bayes", "tan", "aode", "kdb", "network"])
+def test_no_evidence_gives_the_prior(kind, cases):
+    frame = patients(400)
+    prior = frame.disease.value_counts(normalize=True).sort_index()
+    assert predict(learn(kind, frame), cases[:1].mask(cases[:1].notna()))[:, 0] == pytest.approx(
+        prior, abs=0.01
+    )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_features_that_say_nothing_still_give_probabilities(kind, cases):
+    frame = patients()[["age", "disease"]].assign(age=np.arange(120) % 7, marker=np.nan)
+    assert predict(learn(kind, frame), cases).sum(axis=0) == pytest.approx(1)
+
+
+def test_a_dropped_node_is_learned_and_summed_out(cases):
+    graph = {"disease": ["smoker"], "smoker": ["marker"]}
+    full = learn("network", patients(400), graph=graph)
+    training = dataset(patients(400))
+    training.feature_names.remove("smoker")
+    blind = type(full).learn(full.options, training, Protocol())
+    assert list(blind.features) == ["marker"]
+    assert predict(blind, cases) == pytest.approx(predict(full, cases.assign(smoker=None)))
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "oracle"),
+    [
+        ("logistic", {"C": 0.5}, LogisticRegression(C=0.5, tol=1e-10)),
+        (
+            "sklearn",
+            {
+                "estimator": "RandomForestClassifier",
+                "params": {"n_estimators": "5", "max_depth": "None"},
+            },
+            RandomForestClassifier(5, random_state=0),
+        ),
+    ],
+)
+def test_reference_models_equal_a_scikit_learn_pipeline(kind, options, oracle, cases):
+    frame = patients(gaps=0.1)
+    preparation = make_column_transformer(
+        (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), ["age", "marker"]),
+        (
+            make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder()),
+            ["smoker", "ward"],
+        ),
+    )
+    expected = make_pipeline(preparation, oracle).fit(frame, frame.disease).predict_proba(cases)
+    assert predict(learn(kind, frame, **options), cases).T == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_saved_model_scores_as_before(kind, cases, tmp_path):
+    model = learn(kind, patients(gaps=0.1))
+    model.save(tmp_path / "model.npz")
+    assert (predict(load_model(tmp_path / "model.npz"), cases) == predict(model, cases)).all()
+
+
+def test_a_damaged_model_is_refused_or_unharmed(tmp_path, cases):
+    model, path = learn("tan", patients()), tmp_path / "model.npz"
+    model.save(path)
+    whole, random, refused = path.read_bytes(), np.random.default_rng(0), 0
+    for place in random.integers(len(whole), size=300):
+        flipped = whole[:place] + bytes([whole[place] ^ 255]) + whole[place + 1 :]
+        path.write_bytes(flipped if place % 2 else whole[:place])
+        try:
+            assert (predict(load_model(path), cases) == predict(model, cases)).all()
+        except TenfoldError as error:
+            assert f"{path}: this saved model is damaged" in str(error)
+            refused += 1
+    assert refused > 200
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    model = learn("tan", patients())
+    model.record["format"] += 1
+    model.save(tmp_path / "model.npz")
+    with pytest.raises(TenfoldError, match=r"model\.npz.*format 2.*Upgrade Tenfold"):
+        load_model(tmp_path / "model.npz")
