@@ -3,11 +3,13 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 
 from tenfold.digests import code_digest, file_digest
-from tenfold.errors import TableError, TenfoldError
+from tenfold.errors import TenfoldError
 from tenfold.models import model_class
 from tenfold.models.base import Shape
 from tenfold.storage import read_json, write_json
@@ -15,7 +17,9 @@ from tenfold.study import Study, load_study
 
 RESULTS = Path("results")
 SLOW_SECONDS = 600  # on one core, for all parts of one model
-_RECORDS = Path(".snakemake/tenfold")
+_BATCH_SECONDS = 300  # of work in one submission to a cluster
+_BATCH_MEGABYTES = 16_000
+_SURVEYS = Path(".snakemake/tenfold")
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,20 @@ class Plan:
     table_digest: str | None
     external_digest: str | None
     shape: Shape
-    records_mark: Path  # an input that is newer than all results if Snakemake's records were lost
 
     def seconds(self, model: str) -> float:
         """Roughly what one part of a model takes on one core."""
         return self.study.models[model].options.seconds(self.shape)
+
+    @property
+    def megabytes(self) -> int:
+        """Roughly the most memory that one job needs."""
+        return ceil(500 + 4e-5 * self.shape.rows * (self.shape.columns + self.shape.classes))
+
+    def batch_size(self, model: str) -> int:
+        """How many parts of a model share one submission to a cluster."""
+        by_time = _BATCH_SECONDS / max(self.seconds(model), 1)
+        return max(1, int(min(by_time, _BATCH_MEGABYTES / self.megabytes)))
 
     def slow_models(self) -> Iterator[str]:
         for name, spec in self.study.models.items():
@@ -80,32 +93,16 @@ def _plan(study: Study) -> Plan:
         table = file_digest(study.table_path) if study.table_path else None
     with study.file.at("external"):
         external = file_digest(study.external_path) if study.external_path else None
-    _RECORDS.mkdir(parents=True, exist_ok=True)
-    mark, memo = _RECORDS / f"{study.name}.since", _RECORDS / f"{study.name}.json"
-    if not mark.exists():
-        mark.touch()
     # Looking at the table is slow to start, so a study that has passed is not checked again.
     state = json.dumps([study.resolved(), table, external, code_digest(__name__)])
-    known = read_json(memo) if memo.exists() else {}
+    memo, known = _SURVEYS / f"{study.name}.json", {}
+    with suppress(OSError, ValueError):
+        known = read_json(memo)
     if known.get("state") != state:
-        known = {"state": state, "shape": _survey(study)}
-        write_json(memo, known)
-    return Plan(study, table, external, Shape(*known["shape"]), mark)
+        from tenfold.survey import survey
 
-
-def _survey(study: Study) -> Shape:
-    """Check the study against its table's header and classes."""
-    from tenfold.data.ingest import check_target
-    from tenfold.data.sources import read_source
-
-    name = study.settings.target
-    try:
-        reading = read_source(study.ingestion, study.table_path, only=[name])
-    except TableError:
-        return Shape(0, 0, 0)  # its own first job will say what is wrong; other studies go on
-    study.check_columns(reading.names)
-    target = reading.table[name]
-    with study.file.at("target"):
-        check_target(target)
-    study.check_classes(target.labels)
-    return Shape(reading.table.rows, len(reading.names), len(target.labels))
+        known = {"state": state, "shape": survey(study)}
+        with suppress(OSError):  # the disk may be full
+            _SURVEYS.mkdir(parents=True, exist_ok=True)
+            write_json(memo, known)
+    return Plan(study, table, external, Shape(*known["shape"]))

@@ -43,7 +43,7 @@ class Scorer:
             ) from None
         except (AttributeError, KeyError, TypeError, ValueError):
             raise TenfoldError(
-                f"{folder / 'scoring.json'}: this file is damaged. Delete it and run the study again."
+                f"{folder}: scoring.json is damaged. Delete it and run the study again."
             ) from None
         with located(folder):
             if name is not None and name not in models:

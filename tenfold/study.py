@@ -13,9 +13,9 @@ from tenfold.bayes.graph import check_disjoint
 from tenfold.data.dataset import check_columns
 from tenfold.data.folds import part_names
 from tenfold.decisions import BASELINE
-from tenfold.errors import TenfoldError, unknown
+from tenfold.errors import TenfoldError, listing, unknown
 from tenfold.measures import Metric
-from tenfold.models import model_class
+from tenfold.models import KINDS, model_class
 from tenfold.models.base import Options
 from tenfold.storage import Record
 from tenfold.study_file import StudyFile
@@ -173,13 +173,20 @@ class Study:
         models = {name: spec.record() for name, spec in self.models.items()}
         return self.settings.model_dump() | {"models": models}
 
+    @property
+    def numbers_needed(self) -> dict[str, list[str]]:
+        """The columns that must be numeric, by the key that names them."""
+        return {
+            "counts": [count.column for count in self.settings.counts],
+            "views": [name for view in self.settings.views for name in (view.x, view.y)],
+        }
+
     def check_columns(self, columns: Collection[str]) -> None:
         settings = self.settings
         named: Record = {
             **self.slice("target", "group", "drop", "categorical", "numeric", "subgroups"),
             "independence": [n for q in settings.independence for n in (*q.x, *q.y, *q.given)],
-            "counts": [count.column for count in settings.counts],
-            "views": [name for view in settings.views for name in (view.x, view.y)],
+            **self.numbers_needed,
         }
         for key, names in named.items():
             with self.file.at(key):
@@ -191,7 +198,8 @@ class Study:
     def check_classes(self, classes: Collection[str]) -> None:
         costs = self.settings.costs
         mistakes = [name for each in costs.values() if isinstance(each, dict) for name in each]
-        for key, names in [("positive", [self.settings.positive]), ("costs", [*costs, *mistakes])]:
+        named: Record = {"positive": [self.settings.positive], "costs": [*costs, *mistakes]}
+        for key, names in named.items():
             with self.file.at(key):
                 for name in names:
                     if name is not None and name not in classes:
@@ -210,6 +218,8 @@ def load_study(path: Path) -> Study:
         keys = dict(given or {})
         with file.at("models", name):
             _check_model_name(name, models)
+            if "kind" not in keys and name not in KINDS:
+                raise TenfoldError(f"`kind:` is missing. Add one of {listing(KINDS)}.")
             kind = str(keys.pop("kind", name))
             options_type = model_class(kind).options_type
         with file.at("models", name, schema=options_type):
@@ -217,6 +227,8 @@ def load_study(path: Path) -> Study:
     for index, question in enumerate(settings.independence):
         with file.at("independence", index):
             check_disjoint(question.x, question.given, question.y)
+            if not any(spec.options.has_graph for spec in models.values()):
+                raise TenfoldError("no model has a graph to ask. Add one of kind `network`.")
     return Study(file, settings, models)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,7 @@ class StudyFile:
         return mapping
 
     def place(self, keys: Keys) -> str:
-        """The file, line and key. Keys that the file lacks, such as Pydantic's tags, are skipped."""
+        """The file, line and key. Keys that the file lacks, like Pydantic's tags, are skipped."""
         found: tuple = ()
         for key in keys:
             found += (key,) if (*found, key) in self._lines else ()
@@ -116,8 +117,4 @@ def _keys_at(schema: Any, keys: Keys) -> list[str]:
 def _fields(schema: Any) -> dict[str, Any]:
     if hasattr(schema, "model_fields"):
         return {name: field.annotation for name, field in schema.model_fields.items()}
-    return {
-        name: field.type
-        for name, field in getattr(schema, "__dataclass_fields__", {}).items()
-        if name[0] != "_"
-    }
+    return {field.name: field.type for field in fields(schema)} if is_dataclass(schema) else {}

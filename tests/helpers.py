@@ -12,6 +12,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tenfold.data.ingest import ingest
+from tenfold.study import Settings
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -68,3 +71,20 @@ def patients(rows=120, seed=0, gaps=0.0):
     )
     frame = frame.mask(random.random(frame.shape) < gaps)
     return frame.assign(disease=np.where(ill, "ill", "well"))
+
+
+def dataset_of(path, target, **keys):
+    return ingest(Settings(table=str(path), target=target, **keys).model_dump(), path)
+
+
+def measure(results, model, metric="accuracy", split="cv"):
+    """One row of `summary.csv`."""
+    table = pd.read_csv(results / "summary.csv").set_index(["model", "split", "metric"])
+    return table.loc[model, split, metric]
+
+
+def summarize(folder, text, name="study"):
+    """Like `run_study`, without figures and report."""
+    (folder / f"{name}.yaml").write_text(text, encoding="utf-8")
+    snakemake(folder, f"results/{name}/summary.csv", studies=[f"{name}.yaml"])
+    return folder / "results" / name

@@ -28,10 +28,8 @@ def main(given: Namespace) -> int:
         cases = read_cases(given.table, schema, list(scorer.model.features), options)
     for name, states in scorer.model.features.items():
         if states and (new := [s for s in cases.table[name].seen().labels if s not in states]):
-            print(
-                f"tenfold: {name!r} has values that training never saw, read as missing: {listing(new, 5)}.",
-                file=sys.stderr,
-            )
+            unseen = f"values that training never saw, read as missing: {listing(new, 5)}"
+            print(f"tenfold: {name!r} has {unseen}.", file=sys.stderr)
     if output is None:
         _write(sys.stdout.buffer, scorer, cases, given.explain)
         sys.stdout.buffer.flush()

@@ -95,7 +95,7 @@ def _duplicates(dataset: Dataset, sides: np.ndarray) -> Iterator[Record]:
             "duplicates",
             f"{copies.sum():,} of {rows:,} rows have an exact copy on the other side of a split, "
             "which flatters models that memorise.",
-            "If copies are the same case, remove them, or set `group:` to a column that names the case.",
+            "If copies are one case, remove them, or set `group:` to a column that names the case.",
         )
 
 

@@ -19,8 +19,7 @@ _VECTOR = ir.VectorType(ir.FloatType(), POINTS)
 _INDEX = ir.IntType(64)
 
 
-@intrinsic
-def lowest_bit(_typing: Any, word: Any) -> Any:
+def _type_lowest_bit(_typing: Any, word: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.true_bit)
 
@@ -45,6 +44,7 @@ def _type_tile(
     return signature, _generate_tile
 
 
+lowest_bit: Any = intrinsic(_type_lowest_bit)
 tile: Any = intrinsic(_type_tile)
 
 

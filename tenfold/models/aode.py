@@ -15,9 +15,7 @@ from tenfold.table import Table
 
 @dataclass(frozen=True)
 class AODEOptions(SmoothingOptions):
-    @property
-    def has_figure(self) -> bool:
-        return False
+    has_graph: ClassVar = False  # it averages many
 
     def seconds(self, shape: Shape) -> float:
         return super().seconds(shape) + 3e-10 * shape.rows * shape.columns**2 * shape.classes

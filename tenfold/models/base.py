@@ -39,6 +39,7 @@ class Options:
     """A kind's keys in the study file. A field's metadata holds its bounds."""
 
     __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
+    has_graph: ClassVar[bool] = False
 
     @property
     def steps(self) -> tuple[str, ...]:
@@ -48,7 +49,7 @@ class Options:
     @property
     def has_figure(self) -> bool:
         """Whether there will be a graph, a sweep or weights to draw."""
-        return True
+        return self.has_graph
 
     @property
     def protocol_keys(self) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from tenfold.table import Table
 
 @dataclass(frozen=True)
 class SmoothingOptions(Options):
+    has_graph: ClassVar = True
     alpha: float = field(default=1.0, metadata={"ge": 0})
 
     @property

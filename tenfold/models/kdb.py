@@ -28,6 +28,7 @@ SMOOTHINGS = (1.0, 4.0, 16.0)
 
 @dataclass(frozen=True)
 class KDBOptions(Options):
+    has_graph: ClassVar = True
     depth: int | None = field(default=None, metadata={"ge": 0, "le": 10})
     m: float | None = field(default=None, metadata={"gt": 0})
     quantiles: tuple[int, ...] = (3, 5)

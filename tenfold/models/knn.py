@@ -200,7 +200,8 @@ class KNN(Model):
             f"{options.weights} weights on {Preparation.described(options.scale)}, with k "
         )
         if options.k is None:
-            method += f"tuned between 1 and {options.k_max} by {options.tuning_folds}-fold cross-validation"
+            method += f"tuned between 1 and at most {options.k_max} "
+            method += f"by {options.tuning_folds}-fold cross-validation"
             chosen["k"] = self.details["k"]
         else:
             method += f"fixed at {self.details['k']}"

@@ -19,6 +19,10 @@ from tenfold.table import Table
 class LogisticOptions(Options):
     C: float = field(default=1.0, metadata={"gt": 0})
 
+    @property
+    def has_figure(self) -> bool:
+        return True
+
     def seconds(self, shape: Shape) -> float:
         return 1.5 + 2e-7 * shape.rows * shape.columns * shape.classes
 

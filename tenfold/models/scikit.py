@@ -26,10 +26,6 @@ class ScikitOptions(Options):
     scale: bool = True
 
     @property
-    def has_figure(self) -> bool:
-        return False
-
-    @property
     def protocol_keys(self) -> tuple[str, ...]:
         return ("seed",)
 

@@ -1,0 +1,148 @@
+"""Whole studies, through Snakemake, against figures that other tools give."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from helpers import ROOT, jobs_run, measure, patients, snakemake, summarize
+
+built_in_group = pytest.mark.xdist_group("built_in")
+
+
+def results_of(folder):
+    return json.loads((folder / "results.json").read_text())
+
+
+@built_in_group
+@pytest.mark.parametrize(
+    ("model", "peak", "best", "nested"),
+    [
+        ("raw", 0.93465, (16, 10, 0.93465), 0.92462),
+        ("standardised", 0.96491, (12, 8, 0.97497), 0.95987),
+    ],
+)
+def test_wdbc_tuning(built_in, model, peak, best, nested):
+    final = built_in / "wdbc/models" / model / "final"
+    sweep, steps = (
+        pd.read_csv(final / f"{name}.csv").round(5) for name in ("sweep", "elimination")
+    )
+    assert sweep.k.tolist() == list(range(1, 101))
+    assert sweep.loc[sweep.cv_accuracy.idxmax(), ["k", "cv_accuracy"]].tolist() == [10, peak]
+    assert steps.removed[1:4].tolist() == [
+        "symmetry error",
+        "mean fractal dimension",
+        "texture error",
+    ]
+    numbers = steps.drop(columns="removed")
+    assert tuple(numbers.loc[steps.cv_accuracy[::-1].idxmax()]) == best
+    assert tuple(numbers.iloc[-1]) == (1, 34, 0.92462)
+    assert measure(built_in / "wdbc", model).value == pytest.approx(nested, abs=5e-6)
+
+
+@built_in_group
+def test_only_the_best_wdbc_model_meets_the_holdout(built_in):
+    holdout = pd.read_csv(built_in / "wdbc/predictions.csv").query("split == 'holdout'")
+    assert set(holdout.model) == {"standardised"}
+    assert ((holdout.truth == holdout.predicted).sum(), len(holdout)) == (163, 171)
+    results = results_of(built_in / "wdbc")
+    assert results["models"][1]["chosen"] == {"k": 8, "features": 12}
+    assert (results["data"]["class_counts"], results["data"]["counts"][0]["rows"]) == (
+        [357, 212],
+        171,
+    )
+
+
+@built_in_group
+def test_the_built_in_studies_raise_no_check_and_a_second_run_does_nothing(built_in):
+    mammography = results_of(built_in / "mammography")
+    assert mammography["checks"] == results_of(built_in / "wdbc")["checks"] == []
+    assert mammography["models"][0]["separated"] == [True, False, True, False, True, True]
+    assert not any(test["rejected"] for test in mammography["models"][0]["implied"])
+    assert not jobs_run(snakemake(built_in.parent))
+
+
+def test_the_real_mammography_table(outside_data, tmp_path):
+    study = yaml.safe_load((ROOT / "config/mammography.yaml").read_text())
+    study["table"] = str(outside_data / "bc.csv")
+    study["models"] |= {"aode": {"kind": "aode"}, "learned": {"kind": "network"}}
+    results = summarize(tmp_path, yaml.safe_dump(study, sort_keys=False))
+    for model, expected in {
+        "expert": 0.84120,
+        "nb": 0.79185,
+        "tan": 0.83295,
+        "aode": 0.82550,
+    }.items():
+        assert measure(results, model).value == pytest.approx(expected)
+    assert measure(results, "learned").value >= 0.840
+
+    def in_situ_recall():
+        rates = pd.read_csv(results / "per_class.csv").set_index(["model", "class", "metric"])
+        return rates.value["expert", "Insitu", "sensitivity"]
+
+    assert in_situ_recall() == pytest.approx(1 / 3, abs=0.02)
+    summarize(
+        tmp_path, yaml.safe_dump(study | {"costs": {"Insitu": 5, "Invasive": 5}}, sort_keys=False)
+    )
+    assert in_situ_recall() > 0.5
+
+
+def test_pure_noise_stays_at_chance_although_tuning_looks_good(tmp_path):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 200))).add_prefix("x")
+    noise.assign(y=list("ab") * 50).to_csv(tmp_path / "noise.csv", index=False)
+    models = "{naive_bayes: , tan: , aode: , kdb: , network: , logistic: , knn: {eliminate: 0.5}}"
+    results = summarize(
+        tmp_path, f"table: noise.csv\ntarget: y\ncv: {{folds: 3}}\nmodels: {models}"
+    )
+    accuracy = pd.read_csv(results / "summary.csv").query("metric == 'accuracy'")
+    assert (accuracy.low < 0.5).all()
+    assert (accuracy.value < 0.62).all()
+    assert pd.read_csv(results / "models/knn/final/elimination.csv").cv_accuracy.max() > 0.7
+    assert "baseline" in [check["check"] for check in results_of(results)["checks"]]
+
+
+def test_grouping_by_person_brings_parkinsons_down(outside_data, tmp_path):
+    frame = pd.read_csv(outside_data / "as-published/parkinsons.data")
+    frame.assign(name=frame.name.str.rsplit("_", n=1).str[0]).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    study = "table: t.csv\ntarget: status\nmodels: {knn: {k: 1}}\n"
+    assert measure(summarize(tmp_path, study + "drop: name"), "knn").value == pytest.approx(
+        0.94, abs=0.03
+    )
+    assert measure(summarize(tmp_path, study + "group: name"), "knn").value == pytest.approx(
+        0.74, abs=0.05
+    )
+
+
+def test_holdout_labels_change_no_model_and_no_choice(tmp_path):
+    study = "table: t.csv\ntarget: disease\nholdout: {stratify: false}\ncv: {folds: 2}\nmodels: {kdb: , knn: }"
+    frame = patients()
+
+    def outcome():
+        frame.to_csv(tmp_path / "t.csv", index=False)
+        results = summarize(tmp_path, study)
+        files = [*sorted(results.glob("models/*/*/model.npz")), results / "scoring.json"]
+        return [file.read_bytes() for file in files], pd.read_csv(results / "predictions.csv")
+
+    before, predictions = outcome()
+    frame.loc[predictions.query("split == 'holdout'").row, "disease"] = "ill"
+    after, changed = outcome()
+    assert len(before) == 7
+    assert after == before
+    assert set(changed.query("split == 'holdout'").truth) == {"ill"}
+
+
+def test_a_wrong_expert_graph_is_caught(tmp_path):
+    patients(600).to_csv(tmp_path / "t.csv", index=False)
+    model = "{kind: network, graph: {disease: [marker], smoker: [], ward: []}}"
+    results = summarize(
+        tmp_path, f"table: t.csv\ntarget: disease\ncv: {{folds: 2}}\nmodels: {{a: {model}}}"
+    )
+    failed = [
+        {test["x"], test["y"]}
+        for test in results_of(results)["models"][0]["implied"]
+        if test["rejected"]
+    ]
+    assert failed == [{"disease", "smoker"}]
