@@ -3,7 +3,7 @@
 Simulated studies go through Tenfold's own folds, models and intervals. The truth is the final
 model's score on 20,000 fresh rows.
 
-    python benchmarks/coverage.py [STUDIES]
+    python benchmarks/intervals.py [STUDIES]
 """
 
 import sys
