@@ -10,6 +10,7 @@ report: "rules/captions/workflow.rst"
 
 
 include: "rules/common.smk"
+include: "rules/figures.smk"
 include: "rules/data.smk"
 include: "rules/models.smk"
 include: "rules/summary.smk"
@@ -21,7 +22,7 @@ rule all:
     input:
         rules.index.output.page,
         # Named too, so that a deleted file comes back although its report stands.
-        [file for study in PLANS for file in study_files(study)],
+        [file for study in PLANS for file in study_files(study) + figure_files(study)],
 
 
 onstart:

@@ -36,6 +36,7 @@ def portray(
         portrait["summed_out"] = [
             n for n in graph if n not in (final.target, *training.feature_names)
         ]
+        portrait["blanket"] = _markov_blanket(graph, final.target)
         portrait["separated"] = [_answer(graph, question) for question in questions]
     if tests := final.examine(training).get("implied"):
         portrait["implied"] = judge_independencies(tests)
@@ -53,6 +54,16 @@ def portray(
         if "elimination" in portrait:
             portrait["survival"] = {name: survivors[name] for name in training.feature_names}
     return portrait
+
+
+def _markov_blanket(graph: dict[str, list[str]], target: str) -> list[str]:
+    """The target's parents, its children, and their other parents."""
+    family = {target, *graph[target]}
+    return [
+        node
+        for node, children in graph.items()
+        if node != target and (node in family or not family.isdisjoint(children))
+    ]
 
 
 def _answer(graph: dict[str, list[str]], question: Record) -> bool | None:

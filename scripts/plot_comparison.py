@@ -1,0 +1,12 @@
+from tenfold.jobs import logged
+from tenfold.report.comparison import CURVES, comparison_figure, curve_figure
+from tenfold.report.matrices import confusion_figure
+from tenfold.report.results import Results
+from tenfold.report.sheet import save
+
+with logged(snakemake):
+    results = Results.load(snakemake.input.results)
+    save(comparison_figure(results), snakemake.output.comparison)
+    save(confusion_figure(results), snakemake.output.confusion)
+    for curve in CURVES:
+        save(curve_figure(results, curve), snakemake.output[curve])

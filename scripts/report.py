@@ -1,0 +1,11 @@
+from pathlib import Path
+
+from tenfold.jobs import logged
+from tenfold.report.pages import remove_stale_figures, report_page
+from tenfold.report.results import Results
+from tenfold.storage import write_text
+
+with logged(snakemake):
+    figures = [Path(figure) for figure in snakemake.input.figures]
+    remove_stale_figures(figures)
+    write_text(snakemake.output.page, report_page(Results.load(snakemake.input.results), figures))

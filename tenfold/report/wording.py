@@ -1,0 +1,98 @@
+"""Numbers and names, written one way in sentences, tables and figures."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from tenfold.measures import LOSSES
+from tenfold.storage import Record
+
+UNKNOWN = "–"
+MEASURES = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "macro_f1": "macro F1",
+    "auc": "AUC",
+    "brier": "Brier score",
+    "log_loss": "log loss",
+    "cost": "cost per row",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "ppv": "PPV",
+    "npv": "NPV",
+}
+SHARES = {"accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv"}
+SPLITS = {"cv": "cross-validation", "holdout": "holdout", "external": "external table"}
+
+
+def number(value: float | None, metric: str = "accuracy", sign: str = "", unit: str = "%") -> str:
+    """A measure: shares as percentages, the others with three decimals."""
+    if value is None:
+        return UNKNOWN
+    if metric in SHARES:
+        return f"{100 * value:{sign}z.1f}{unit}".replace("-", "−")
+    return f"{value:{sign}z{',.3f' if abs(value) < 1e6 else '.2g'}}".replace("-", "−")
+
+
+def interval(row: Record, sign: str = "") -> str:
+    if row["low"] is None:
+        return UNKNOWN
+    return " to ".join(number(row[end], row["metric"], sign, unit="") for end in ("low", "high"))
+
+
+def estimate(row: Record) -> str:
+    if row["value"] is None:
+        return "undefined"
+    return f"{number(row['value'], row['metric'])} (95% interval {interval(row)})"
+
+
+def amount(value: float, digits: int = 3) -> str:
+    """A value in the user's own units, which may be of any size."""
+    size = math.floor(math.log10(abs(value))) if value else 0
+    text = f"{value:,.0f}" if digits - 1 <= size < 12 else f"{value:z.{digits}g}"
+    return text.replace("-", "−")
+
+
+def count(value: float) -> str:
+    """A number of rows; a mean over repeats keeps one decimal."""
+    return f"{value:,.1f}".removesuffix(".0")
+
+
+def counted(value: float, noun: str, plural: str = "") -> str:
+    return f"{count(value)} {noun if value == 1 else plural or noun + 's'}"
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def measure_name(metric: str) -> str:
+    """As a heading, with an arrow where lower is better."""
+    return capital(MEASURES[metric]) + "\N{NO-BREAK SPACE}↓" * (metric in LOSSES)
+
+
+def short(name: str, limit: int = 28) -> str:
+    """On one line, and cut in the middle, since names often differ only at their ends."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    if len(name) <= limit:
+        return name
+    tail = limit // 3
+    return f"{name[: limit - tail - 1].rstrip()}…{name[-tail:].lstrip()}"
+
+
+def quoted(name: str) -> str:
+    return f"“{short(name, 60)}”"
+
+
+def series(items: Sequence[str], limit: int = 1000, last: str = "and") -> str:
+    """As in "a, b and c", or past the limit "a, b and 7 more"."""
+    if len(items) > limit + 1:
+        items = [*items[:limit], f"{len(items) - limit:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def names(items: Iterable[str], limit: int = 1000, last: str = "and") -> str:
+    return series([quoted(item) for item in items], limit, last)
