@@ -1,0 +1,102 @@
+"""Tell measurements and categories from identifiers, dates and free text."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tenfold.data.arrow import matches
+
+_SUBJECT = "patient|subject|participant|person|sample|specimen|record|case|customer|user|row"
+_ID_NAME = re.compile(
+    rf"(.* )?(id|identifier|uuid|guid|mrn)( number| no| nr| code)?|id .*"
+    rf"|({_SUBJECT}) ?(id|no|nr|num|number|code number)|unnamed 0|index level \d"
+)
+_ID_LIKE_NAME = re.compile(rf"({_SUBJECT})( code| name)?|name|index|no|nr|")
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?i:[ap]m|z|utc|[-+]\d\d:?\d*)?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d|\d{4})"
+    rf"|\d\d?\.?[- ]?{_MONTH}[-,. ]*\d{{2,4}}|{_MONTH}\.? \d\d?,? \d{{4}}"
+)
+_DATE = rf"(?:{_DAY})(?:,?[T ]{_TIME})?|{_TIME}"
+_QUANTITY = r"[-+(<>≤≥~$€£¥ ]*\d[\d.,]* ?(?:[-%)$€£]|[a-zA-Zµμ°][a-zA-Z/²³23]{0,7})?"
+_FEW = 20  # this many values can be categories in a table of any length
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def named_as_id(name: str) -> bool:
+    """Such as id, PassengerId or 'Patient no.', but not lipid."""
+    return bool(_ID_NAME.fullmatch(_words(name)))
+
+
+def named_like_id(name: str) -> bool:
+    """Such as subject or name, which may as well be a feature."""
+    return bool(_ID_LIKE_NAME.fullmatch(_words(name)))
+
+
+def identified_by_name(name: str, distinct: int, cells: int) -> bool:
+    return named_as_id(name) or (named_like_id(name) and (distinct > _FEW or distinct == cells))
+
+
+def numbers_the_rows(distinct: np.ndarray, cells: int, named: bool) -> bool:
+    """Whether a first column with these sorted whole numbers is a row or record number.
+
+    Being distinct is not enough, since measurements often are.
+    """
+    if cells < 10:
+        return False
+    consecutive = len(distinct) == cells == distinct[-1] - distinct[0] + 1
+    if named:
+        return bool(consecutive and distinct[0] in (0, 1))
+    return bool(consecutive or (len(distinct) > 0.8 * cells and np.median(distinct) >= 100_000))
+
+
+def are_serials(texts: pa.Array, cells: int) -> bool:
+    """Whether whole numbers are too long for a measurement, or zero-padded and mostly distinct."""
+    if matches(texts, r"-?\d{16,}").any():
+        return True
+    return len(texts) > max(_FEW, cells / 2) and bool(matches(texts, r"0\d{3,}").any())
+
+
+def are_dates(texts: pa.Array) -> bool:
+    return bool(matches(texts[:1000], _DATE).any() and matches(texts, _DATE).mean() >= 0.8)
+
+
+def are_spoilt_numbers(texts: pa.Array, counts: np.ndarray, numeric: np.ndarray) -> bool:
+    """Whether cells that are not all numbers are measurements rather than categories.
+
+    2, 3, 4 and 5more are categories: they are few, and each is common.
+    """
+    cells, number_cells, numbers = counts.sum(), counts[numeric].sum(), numeric.sum()
+    if numbers > 10 and (2 * number_cells > cells or 2 * numbers > len(texts)):
+        return True
+    strays = cells - number_cells
+    if number_cells > strays:
+        return bool(strays == 1 or strays < 0.05 * cells or number_cells < 2 * numbers)
+    if len(texts) <= 12 and not _too_varied(len(texts), cells):
+        return False
+    # Amounts that share a unit, such as 12 mg or $5.
+    return bool(
+        matches(texts, _QUANTITY).mean() > 0.8
+        and len(pc.unique(pc.replace_substring_regex(texts, r"[-\d., ]", ""))) <= 3
+    )
+
+
+def text_kind(texts: pa.Array, cells: int) -> str:
+    """Whether words are 'categorical', an 'identifier' or free 'text'."""
+    varied = _too_varied(len(texts), cells)
+    if not varied and len(texts) <= 100:
+        return "categorical"
+    spaces = pc.mean(pc.count_substring(texts, " ")).as_py()
+    if varied:
+        return "text" if spaces >= 0.5 else "identifier"
+    return "text" if spaces >= 4 else "categorical"
+
+
+def _too_varied(distinct: int, cells: int) -> bool:
+    return distinct > max(_FEW, cells / 2) or distinct == cells >= 8
