@@ -1,17 +1,19 @@
-"""The studies of this run, and the functions that give each rule its slice of them."""
+# The studies of this run, and the functions that give each rule its slice of them.
 
 import re
 from math import ceil
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
+from snakemake.io import IOFile
 
 import tenfold
 from tenfold.data.folds import FINAL
 from tenfold.digests import code_digest
 from tenfold.errors import TenfoldError
+from tenfold.jobs import causes_in
 from tenfold.models import KINDS, MODEL_FILE, model_class
-from tenfold.planning import nearby, plan_studies
+from tenfold.planning import RESULTS, plan_studies
 
 ROOT = Path(str(workflow.current_basedir)).parent
 ENVIRONMENT = str(ROOT / "envs/tenfold.yaml")
@@ -69,9 +71,31 @@ def model_code(script):
     return lambda wildcards: code(script, KINDS[model_of(wildcards).kind][0])
 
 
-def user_file(path):
-    """Its digest, in `params`, says when it has changed; its date says nothing."""
-    return [ancient(nearby(path))] if path else []
+def user_file(attribute):
+    """The path of a user's file. Its digest alone says when it has changed, so it is no input,
+    and Snakemake does not track a function that takes `input`."""
+    return lambda wildcards, input: str(getattr(study_of(wildcards), attribute) or "")
+
+
+def recorded(path):
+    return workflow.persistence.metadata(IOFile(str(path), rules.ingest.rule)) is not None
+
+
+def distrust_unrecorded(wildcards):
+    """Force each result whose record is lost or cut short. Snakemake would trust it for ever."""
+    if workflow.is_main_process:
+        for path in [*RESULTS.glob("*.html"), *(RESULTS / wildcards.study).rglob("*")]:
+            if path.suffix != ".log" and not recorded(path):
+                workflow.dag.forcefiles.add(str(path))
+    return []
+
+
+def remove_obsolete_figures(name):
+    """Those that an earlier run drew, of a model or a view that the study no longer has."""
+    current = set(figure_files(name))
+    for path in (RESULTS / name / "figures").glob("*"):
+        if str(path) not in current and recorded(path):
+            path.unlink()
 
 
 def tuning_steps(wildcards):
@@ -107,19 +131,32 @@ def study_files(name):
 
 def seconds(wildcards):
     plan = PLANS[wildcards.study]
-    if wildcards.get("model"):
+    if wildcards.get("part"):
         return plan.seconds(wildcards.model)
     return 1e-7 * plan.shape.rows * plan.shape.columns * len(plan.study.models)
 
 
-def learning_threads(wildcards):
-    return 4 if model_class(model_of(wildcards).kind).parallel and seconds(wildcards) > 30 else 1
+def learning_threads(wildcards, attempt):
+    parallel = model_class(model_of(wildcards).kind).parallel and seconds(wildcards) > 30
+    return 4 * attempt if parallel else 1
 
 
 def memory(wildcards, attempt):
-    shape = PLANS[wildcards.study].shape
-    return ceil(500 + 4e-5 * shape.rows * (shape.columns + shape.classes)) * attempt
+    return PLANS[wildcards.study].megabytes * (2 * attempt - 1)
 
 
 def minutes(wildcards, attempt):
-    return ceil(2 + seconds(wildcards) / 12) * attempt
+    return ceil(2 + seconds(wildcards) / 30) * (2 * attempt - 1)
+
+
+def model_batch(wildcards):
+    """A model's group on a cluster. Snakemake joins a group's parts only when told how many."""
+    name, groups = f"{wildcards.study}~{wildcards.model}~parts", workflow.group_settings
+    if groups:
+        size = PLANS[wildcards.study].batch_size(wildcards.model)
+        groups.group_components = {**groups.group_components, name: size}
+    return name
+
+
+def failures():
+    return causes_in(log for job in workflow.scheduler.failed for log in job.log)

@@ -1,11 +1,12 @@
 rule ingest:
     input:
-        table=lambda wildcards: user_file(study_of(wildcards).table_path),
-        records=lambda wildcards: str(PLANS[wildcards.study].records_mark),
+        records=distrust_unrecorded,
     output:
         dataset=STUDY + "/data/dataset.npz",
     log:
         STUDY + "/logs/ingest.log",
+    group:
+        "{study}~data"
     conda:
         ENVIRONMENT
     resources:
@@ -13,6 +14,7 @@ rule ingest:
         runtime=minutes,
     params:
         settings=lambda wildcards: study_of(wildcards).ingestion,
+        table=user_file("table_path"),
         digest=lambda wildcards: PLANS[wildcards.study].table_digest,
         code=code("ingest"),
     script:
@@ -26,6 +28,8 @@ rule make_folds:
         folds=STUDY + "/data/folds.npz",
     log:
         STUDY + "/logs/make_folds.log",
+    group:
+        "{study}~data"
     conda:
         ENVIRONMENT
     resources:

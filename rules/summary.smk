@@ -3,7 +3,6 @@ rule summarize:
         models=lambda wildcards: model_files(wildcards.study),
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
-        external=lambda wildcards: user_file(study_of(wildcards).external_path),
     output:
         summary=report(STUDY + "/summary.csv", "captions/summary.rst", category="{study}"),
         per_class=STUDY + "/per_class.csv",
@@ -15,6 +14,8 @@ rule summarize:
         results=STUDY + "/results.json",
     log:
         STUDY + "/logs/summarize.log",
+    group:
+        "{study}~report"
     conda:
         ENVIRONMENT
     resources:
@@ -22,6 +23,7 @@ rule summarize:
         runtime=minutes,
     params:
         study=lambda wildcards: study_of(wildcards).resolved(),
+        external=user_file("external_path"),
         provenance=provenance,
         code=code("summarize"),
     script:

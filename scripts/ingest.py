@@ -4,5 +4,5 @@ from tenfold.data.ingest import ingest
 from tenfold.jobs import logged
 
 with logged(snakemake):
-    table = Path(snakemake.input.table[0]) if snakemake.input.table else None
+    table = Path(snakemake.params.table) if snakemake.params.table else None
     ingest(snakemake.params.settings, table).save(snakemake.output.dataset)

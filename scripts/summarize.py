@@ -11,6 +11,6 @@ with logged(snakemake):
         snakemake.params.study,
         Dataset.load(snakemake.input.dataset),
         Split.load(snakemake.input.folds),
-        Path(snakemake.input.external[0]) if snakemake.input.external else None,
+        Path(snakemake.params.external) if snakemake.params.external else None,
     )
     summary.write(snakemake.params.provenance)

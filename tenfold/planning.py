@@ -1,7 +1,6 @@
 """What the Snakefile needs before any job runs: checked studies, and the size of their work."""
 
 import json
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -49,8 +48,9 @@ class Plan:
             if seconds > SLOW_SECONDS:
                 yield (
                     f"{self.study.file.path}: the model {name!r} may need some {seconds / 60:,.0f} "
-                    f"core-minutes for {self.shape.rows:,} rows and {self.shape.columns:,} columns. "
-                    f"To finish sooner, use fewer folds, or {model_class(spec.kind).faster}."
+                    f"core-minutes for {self.shape.rows:,} rows and {self.shape.columns:,} "
+                    "columns. To finish sooner, use fewer folds, or "
+                    f"{model_class(spec.kind).faster}."
                 )
 
 
@@ -71,14 +71,6 @@ def plan_studies(entries: str | Iterable[str], workflow_folder: Path) -> dict[st
     for study in studies.values():
         _check_inputs_are_safe(study, [RESULTS / other.name for other in studies.values()])
     return {study.name: _plan(study) for study in studies.values()}
-
-
-def nearby(path: Path) -> str:
-    """A path that stays the same when the working folder moves with the file in it."""
-    absolute = Path(os.path.realpath(path))
-    return str(
-        absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else absolute
-    )
 
 
 def _check_inputs_are_safe(study: Study, outputs: list[Path]) -> None:

@@ -105,7 +105,7 @@ def test_an_elimination_too_large_is_refused_before_any_work():
     parents = dict.fromkeys(roots, ()) | links
     tables = {node: np.full([2] * (len(its) + 1), 0.5) for node, its in parents.items()}
     network = Network(dict.fromkeys(parents, ("a", "b")), parents, tables)
-    with pytest.raises(TenfoldError, match="summing out 29 variables.*the limit is"):
+    with pytest.raises(TenfoldError, match=r"summing out 29 variables.*the limit is"):
         api.posterior(network, "r0", dict.fromkeys(links, "a"))
 
 

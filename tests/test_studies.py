@@ -117,7 +117,8 @@ def test_grouping_by_person_brings_parkinsons_down(outside_data, tmp_path):
 
 
 def test_holdout_labels_change_no_model_and_no_choice(tmp_path):
-    study = "table: t.csv\ntarget: disease\nholdout: {stratify: false}\ncv: {folds: 2}\nmodels: {kdb: , knn: }"
+    study = "table: t.csv\ntarget: disease\nholdout: {stratify: false}\ncv: {folds: 2}\n"
+    study += "models: {kdb: , knn: }"
     frame = patients()
 
     def outcome():

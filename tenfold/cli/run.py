@@ -13,7 +13,7 @@ import yaml
 
 from tenfold.cli.terminal import print_table
 from tenfold.jobs import FAILURE
-from tenfold.planning import RESULTS, nearby, plan_studies
+from tenfold.planning import RESULTS, plan_studies
 from tenfold.storage import read_json
 
 _PACKAGE = Path(__file__).parent.parent
@@ -28,7 +28,6 @@ def main(given: Namespace) -> int:
         studies = [str(Path(study).absolute()) for study in studies]
         given.directory.mkdir(parents=True, exist_ok=True)
         os.chdir(given.directory)
-        studies = [nearby(Path(study)) for study in studies]
     studies = studies or yaml.safe_load((WORKFLOW / "config/config.yaml").read_bytes())["studies"]
     plans = plan_studies(studies, WORKFLOW)
     command = [
