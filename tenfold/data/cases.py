@@ -51,7 +51,8 @@ def read_cases(
         ]
         numeric = {name for name in names if trained.get(name, {}).get("kind") == "numeric"}
         # 1,234 means what it did in training only in a file written the same way.
-        inherited = schema["decimal"] if file.separator == schema["separator"] else None
+        alike = file.separator is not None and file.separator == schema["separator"]
+        inherited = schema["decimal"] if alike else None
         likely = options.decimal or layout.decimal or inherited
         gatherer = Gatherer(file, marker_spellings(options.missing), likely)
         cells = gatherer.gather({*names, *ids}, {*names, *ids} - numeric)

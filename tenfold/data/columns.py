@@ -157,17 +157,16 @@ class ColumnReader:
         present = ~np.isnan(values)
         distinct = _sorted_distinct(values[present])
         kind, column = _by_count(len(distinct), "numeric"), Column(role.name, values)
-        if (
-            role.first
-            and role.declared is None
-            and kind == "numeric"
-            and (distinct % 1 == 0).all()
-            and kinds.numbers_the_rows(distinct, int(present.sum()), role.named)
-        ):
+        if kind == "numeric" and role.declared is None:
+            if kinds.are_date_numbers(role.name, distinct):
+                kind = "date"
+            elif role.first and kinds.numbers_the_rows(distinct, int(present.sum()), role.named):
+                kind = "identifier"
+        if kind in ("date", "identifier"):
             codes = np.where(present, distinct.searchsorted(values), MISSING)
-            states = [f"{v:.0f}" for v in distinct] if len(distinct) <= MAX_CATEGORIES else []
-            kind = "identifier"
-            column = Column(role.name, codes.astype(code_type(len(distinct))), tuple(states))
+            named = distinct.tolist() if len(distinct) <= MAX_CATEGORIES else []
+            states = tuple(repr(value).removesuffix(".0") for value in named)
+            column = Column(role.name, codes.astype(code_type(len(distinct))), states)
         return column, Profile(role.name, kind, len(distinct), missing)
 
     def _without_sentinels(self, values: np.ndarray, missing: dict[str, int]) -> np.ndarray:

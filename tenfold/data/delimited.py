@@ -150,8 +150,9 @@ class DelimitedFile(TableFile):
                 if self.separator == "," and row.last == row.first:
                     cause += ", such as a decimal comma or a comma in unquoted text"
                 raise TableError(
-                    f"line {row.first:,} has {len(row.cells):,} cells where the table has "
-                    f"{width:,}. Look there for {cause}. If the table is not separated by "
+                    f"line {row.first:,} has {len(row.cells):,} cell{'s' * (len(row.cells) > 1)} "
+                    f"where the table has {width:,}. "
+                    f"Look there for {cause}. If the table is not separated by "
                     f"{self.separator!r}, set `separator:` in the study file."
                 )
 

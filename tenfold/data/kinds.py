@@ -44,16 +44,21 @@ def identified_by_name(name: str, distinct: int, cells: int) -> bool:
 
 
 def numbers_the_rows(distinct: np.ndarray, cells: int, named: bool) -> bool:
-    """Whether a first column with these sorted whole numbers is a row or record number.
+    """Whether a first column with these sorted numbers is a row or record number.
 
     Being distinct is not enough, since measurements often are.
     """
-    if cells < 10:
+    if cells < 10 or (distinct % 1).any():
         return False
     consecutive = len(distinct) == cells == distinct[-1] - distinct[0] + 1
     if named:
         return bool(consecutive and distinct[0] in (0, 1))
     return bool(consecutive or (len(distinct) > 0.8 * cells and np.median(distinct) >= 100_000))
+
+
+def are_date_numbers(name: str, distinct: np.ndarray) -> bool:
+    """Whether sorted numbers are dates as spreadsheets and clocks count them, or 20240131."""
+    return bool(distinct[0] > 10_000 and {"date", "timestamp"} & set(_words(name).split()))
 
 
 def are_serials(texts: pa.Array, cells: int) -> bool:

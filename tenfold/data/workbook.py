@@ -40,6 +40,8 @@ class Workbook(TableFile):
         ]
         sample = [row for row in rows if row.filled][:SAMPLE_ROWS]
         self.layout = find_layout(sample, options, self.unit, expected)
+        if self.layout.decimal == ",":  # commas in text cells say nothing of a stored 1.234
+            self.layout.decimal = None
         if len(book.sheet_names) > 1:
             self.layout.notes.insert(0, f"Read the sheet {name!r} of {len(book.sheet_names)}.")
         self._rows = [row for row in rows if row.first > self.layout.skip]

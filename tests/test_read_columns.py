@@ -1,0 +1,188 @@
+"""How columns are typed, in training tables and in new cases."""
+
+import numpy as np
+import pytest
+
+from tenfold.data.read import ReadOptions, read_cases, read_table
+from tenfold.errors import TableError
+
+SCATTERED = [str(i * 37 % 101 + 1000) for i in range(40)]
+
+
+@pytest.fixture
+def column(tmp_path):
+    def column(cells, name="x", missing=(), decimal=None, **roles):
+        path = tmp_path / "table.tsv"
+        rows = (f"{cell}\t{'ab'[i % 2]}\n" for i, cell in enumerate(cells))
+        path.write_text(f"{name}\tclass\n" + "".join(rows), encoding="utf-8")
+        options = ReadOptions(header=True, missing=missing, decimal=decimal)
+        reading = read_table(path, options, **roles)
+        return reading.table[name], reading.profiles[0]
+
+    return column
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("income", SCATTERED, "numeric"),
+        ("lipid", SCATTERED, "numeric"),
+        ("age", range(20, 60), "numeric"),
+        ("ID", [i / 8 for i in range(40)], "numeric"),
+        ("case", [0, 1] * 20, "numeric"),
+        ("PassengerId", SCATTERED, "identifier"),
+        ("Patient no.", SCATTERED * 2, "identifier"),
+        ("x", range(1, 41), "identifier"),
+        ("x", [f"{i * 7:05}" for i in range(40)], "identifier"),
+        ("x", [f"S-{i}" for i in range(40)], "identifier"),
+        ("x", ["2024-01-31", "2024-02-01 10:30"] * 5, "date"),
+        ("x", ["1/2/2024", "3 Feb 2024", "31.01.24"] * 5, "date"),
+        ("visit_date", [45300, 45321] * 5, "date"),
+        ("x", [f"felt well on day {i}" for i in range(40)], "text"),
+        ("doors", ["2", "3", "4", "5more"] * 5, "categorical"),
+        ("date", ["april", "may"] * 5, "categorical"),
+        ("x", [f"{120 + i}/80" for i in range(25)] * 4, "categorical"),
+        ("x", ["7", "7.0", ""], "constant"),
+        ("x", ["?", ""], "empty"),
+    ],
+)
+def test_kinds(column, name, cells, kind):
+    assert column(cells, name)[1].kind == kind
+
+
+def test_declared_types_win(column):
+    assert column(SCATTERED, "id", numeric=["id"])[1].kind == "numeric"
+    assert column(SCATTERED, "id", categorical=["id"])[1].kind == "categorical"
+    assert column(["1.10", "1.1", "2"], categorical=["x"])[0].states == ("1.1", "1.10", "2")
+    with pytest.raises(TableError, match="should hold numbers"):
+        column(["low", "high"], numeric=["x"])
+
+
+def test_missing_markers_are_counted(column):
+    values, profile = column(["1", "", "?", " NA", "NaN", "?", "-999.0", "2"], missing=("-999",))
+    np.testing.assert_array_equal(values.values, [1, *[np.nan] * 6, 2])
+    assert profile.missing == {"": 1, "?": 2, "NA": 1, "NaN": 1, "-999.0": 1}
+    values, profile = column(["None", "Na", "NULL", "N/A", "unknown"], missing=("Unknown",))
+    assert (values.states, values.values.tolist()) == (("Na", "None"), [1, 0, -1, -1, -1])
+
+
+def test_spellings_merge_whatever_the_order(column):
+    cells = ["yes", "Yes", "Yes", "no ", "No"]
+    for order in (cells, cells[::-1]):
+        values, profile = column(order)
+        assert values.states == ("No", "Yes")
+        assert profile.merged == {"No": ["no "], "Yes": ["yes"]}
+    assert column(["aa", "AA", "Aa", "aa "])[0].states == ("AA", "Aa", "aa")
+
+
+@pytest.mark.parametrize("stray", ["<5", "12 mg", "inf", "1e999", "None"])
+def test_a_stray_cell_stops_with_its_line(column, stray):
+    cells = [*SCATTERED[:3], stray, *SCATTERED[3:]]
+    with pytest.raises(TableError, match=rf"column 'x'.*'{stray}' \(line 5\).*`missing:`"):
+        column(cells)
+    assert column(cells, missing=(stray,))[1].kind == "numeric"
+    assert column(cells, unused=["x"])[1].distinct == 41
+
+
+@pytest.mark.parametrize(
+    "cells", [["<5"] * 60 + SCATTERED, [f"{i} mg" for i in SCATTERED], [1, 2, 3] * 30 + ["x", "x"]]
+)
+def test_measurements_never_turn_into_categories(column, cells):
+    with pytest.raises(TableError, match="should hold numbers"):
+        column(cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,234", "2,5"], [1.234, 2.5]),
+        (["1,234", "2.5"], [1234, 2.5]),
+        (["1.234,5", "7"], [1234.5, 7]),
+        (["1 234", "−7", "+1e+2"], [1234, -7, 100]),
+        (["1.234", "2.500"], [1.234, 2.5]),
+    ],
+)
+def test_written_numbers(column, cells, values):
+    assert column(cells)[0].values.tolist() == values
+
+
+def test_a_doubtful_comma_is_not_guessed(column):
+    cells = ["12", "1,234"]
+    with pytest.raises(TableError, match=r"'1,234' \(line 3\).*`decimal:"):
+        column(cells)
+    assert column(cells, decimal=",")[0].values.tolist() == [12, 1.234]
+    assert column(cells, decimal=".")[0].values.tolist() == [12, 1234]
+
+
+def test_identifiers_are_compared_exactly(column):
+    long = [str(10**18 + i) for i in (1, 2, 1)]
+    assert column(long, unused=["x"])[0].values.tolist() == [0, 1, 0]
+    assert column(["7", "007", "a", "A", "7 "], "id")[0].values.tolist() == [1, 0, 3, 2, 1]
+
+
+def test_too_many_categories(column):
+    cells = [f"c{i}" for i in range(1001)] * 3
+    with pytest.raises(TableError, match=r"1,001 categories.*`drop:`"):
+        column(cells)
+    values, _ = column(cells, unused=["x"])
+    assert (values.states, len(set(values.values.tolist()))) == ((), 1001)
+
+
+@pytest.fixture
+def cases(tmp_path):
+    def cases(training, new, names, options=ReadOptions(), **roles):  # noqa: B008
+        for name, text in (("training", training), ("new", new)):
+            (tmp_path / name).write_text(text, encoding=options.encoding)
+        schema = read_table(tmp_path / "training", options, **roles).schema
+        return read_cases(tmp_path / "new", schema, names)
+
+    return cases
+
+
+TRAINING = "id,dose,site,grade,class\nP1,1.5,Arm,1,a\nP2,2,Leg,2,b\nP3,-9,Arm,1,a\n"
+
+
+def test_cases_are_read_as_in_training(cases):
+    new = "Title\nGrade;junk;site;dose;id\n1.0;<5; arm;0,5;007\n3;1;épaule;-9;8\n"
+    options = ReadOptions(missing=("-9",), encoding="cp1252")
+    read = cases(TRAINING, new, ["dose", "site", "grade"], options, categorical=["grade"])
+    np.testing.assert_array_equal(read.table["dose"].values, [0.5, np.nan])
+    assert read.table["site"].states == ("Arm", "Leg", "épaule")
+    assert read.table["site"].values.tolist() == read.table["grade"].values.tolist() == [0, 2]
+    assert {name: ids.to_pylist() for name, ids in read.ids.items()} == {"id": ["007", "8"]}
+
+
+def test_one_case_with_empty_columns(cases):
+    read = cases(TRAINING, "dose,site,sample_id\n,,01\n", ["dose", "site"])
+    assert [(c.numeric, c.missing.tolist()) for c in read.table] == [(True, [1]), (False, [1])]
+    assert read.ids["sample_id"].to_pylist() == ["01"]
+
+
+@pytest.mark.parametrize(
+    ("new", "message"),
+    [
+        ("dose,class\n1,a\n", "lacks the column 'site'"),
+        ("1,Arm\n", "lacks the columns 'dose', 'site'"),
+        ("dose,site\nhigh,Arm\n", r"'high' \(line 2\)"),
+        ("dose,site,dose\n1,Arm,2\n", "two columns named 'dose'"),
+    ],
+)
+def test_faults_in_cases(cases, new, message):
+    with pytest.raises(TableError, match=message):
+        cases(TRAINING, new, ["dose", "site"])
+
+
+def test_cases_keep_close_states_apart(cases):
+    training = "gene,code\nAA,1.1\nAa,1.10\naa,1.1\nAA,2\n"
+    names = ["gene", "code"]
+    read = cases(training, "gene,code\nAa,1.10\naA,1.100\n", names, categorical=names)
+    assert [column.values.tolist() for column in read.table] == [[1, 3], [1, 3]]
+
+
+def test_cases_without_a_header_go_by_position(cases):
+    training, names = "a,1.5,arm\nb,2,leg\na,4,arm\n", ["column_2", "column_3"]
+    for new in ("?,7,leg\n", "7,leg\n", "column_3,column_2\nleg,7\n"):
+        table = cases(training, new, names, target="column_1").table
+        assert [column.values.tolist() for column in table] == [[7], [1]]
+    with pytest.raises(TableError, match="no header and 4 columns"):
+        cases(training, "9,a,7,leg\n", names)
