@@ -82,10 +82,8 @@ def test_the_real_mammography_table(outside_data, tmp_path):
         return rates.value["expert", "Insitu", "sensitivity"]
 
     assert in_situ_recall() == pytest.approx(1 / 3, abs=0.02)
-    summarize(
-        tmp_path, yaml.safe_dump(study | {"costs": {"Insitu": 5, "Invasive": 5}}, sort_keys=False)
-    )
-    assert in_situ_recall() > 0.5
+    summarize(tmp_path, yaml.safe_dump(study | {"costs": {"Insitu": 3}}, sort_keys=False))
+    assert in_situ_recall() == pytest.approx(0.688, abs=1e-3)  # as docs/evaluation.md says
 
 
 def test_pure_noise_stays_at_chance_although_tuning_looks_good(tmp_path):

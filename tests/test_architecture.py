@@ -1,0 +1,81 @@
+import ast
+import re
+
+import pytest
+from helpers import ROOT, python
+
+FLOORS = [
+    {
+        "table",
+        "preparation",
+        "measures",
+        "decisions",
+        "storage",
+        "errors",
+        "__init__",
+        "__version__",
+    },
+    {"bayes", "knn"},
+    {
+        "study",
+        "study_file",
+        "survey",
+        "planning",
+        "digests",
+        "jobs",
+        "scoring",
+        "data",
+        "models",
+        "evaluation",
+    },
+    {"report"},
+    {"cli", "api", "estimators", "textbook", "frames"},
+]
+FLOOR_OF = {room: number for number, rooms in enumerate(FLOORS) for room in rooms}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+
+
+def test_imports_point_down():
+    for path in (ROOT / "tenfold").rglob("*.py"):
+        room = path.relative_to(ROOT / "tenfold").with_suffix("").parts[0]
+        for package, *inner in imports(path):
+            if package == "tenfold" and inner and inner[0] != room:
+                assert FLOOR_OF[inner[0]] <= FLOOR_OF[room] - (room in FLOORS[1]), (path, inner)
+            assert not (room in FLOORS[1] and package in ("pandas", "snakemake", "pathlib")), path
+
+
+def test_a_small_job_imports_numpy_alone(tmp_path):
+    script = """
+import sys, numpy as np
+from tenfold import jobs
+from tenfold.table import Column, Table
+values = np.arange(400.0)
+table = Table([Column("x", values), Column("y", (values > 9).astype(int), ("a", "b"))])
+for kind in map(jobs.model_class, ["naive_bayes", "tan", "aode", "kdb", "network", "knn"]):
+    training = jobs.Dataset(table, values, "y", ["x"], None, {})
+    kind.learn(kind.options_type(), training, jobs.Protocol()).predict(table)
+print(*sys.modules)
+"""
+    loaded = set(python(tmp_path, "-c", script).stdout.split())
+    assert "numpy" in loaded
+    assert not loaded & {"numba", "pandas", "pyarrow", "pydantic", "scipy", "sklearn"}
+
+
+@pytest.mark.xdist_group("built_in")
+def test_the_python_in_the_docs_runs(built_in, tmp_path):
+    (tmp_path / "results").symlink_to(built_in)
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    assert "Invasive" in python(tmp_path, "-c", "\n".join(examples)).stdout
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("[cd]*/*.md")]:
+        for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text()):
+            assert (page.parent / link).exists(), (page, link)
