@@ -28,8 +28,9 @@ def to_numpy(array: pa.Array) -> np.ndarray:
     return np.from_dlpack(array)
 
 
-def from_numpy(values: np.ndarray) -> pa.Array:
-    buffers = [None, pa.py_buffer(np.ascontiguousarray(values))]
+def from_numpy(values: np.ndarray, gaps: np.ndarray | None = None) -> pa.Array:
+    validity = None if gaps is None else pa.py_buffer(np.packbits(~gaps, bitorder="little"))
+    buffers = [validity, pa.py_buffer(np.ascontiguousarray(values))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 

@@ -65,8 +65,8 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> str:
     if wanted is not None:
         if str(wanted) in names:
             return str(wanted)
-        if isinstance(wanted, int) and 1 <= wanted <= len(names):
-            return names[wanted - 1]
+        if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+            return names[int(wanted) - 1]
         raise TableError(unknown("sheet", wanted, names))
     visible = [
         sheet.name

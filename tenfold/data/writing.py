@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from tenfold.data.arrow import from_numpy, strings
 from tenfold.storage import FORMULA, PLAIN_NUMBER, inert
 from tenfold.table import Column
 
@@ -33,30 +34,14 @@ def write_rows(file: BinaryIO, columns: Mapping[str, Cells], header: bool = True
 def _as_arrow(cells: Cells) -> pa.Array:
     """Numbers with nulls for gaps, or dictionary-coded text."""
     if isinstance(cells, Column):
-        codes = _numbers(cells.values, cells.missing)
-        return (
-            codes if cells.numeric else pa.DictionaryArray.from_arrays(codes, _texts(cells.labels))
-        )
+        codes = from_numpy(cells.values, cells.missing)
+        if cells.numeric:
+            return codes
+        return pa.DictionaryArray.from_arrays(codes, strings(map(inert, cells.labels)))
     if isinstance(cells, np.ndarray):
         if cells.dtype == object:
-            return _texts(cells).dictionary_encode()
-        return _numbers(cells, np.isnan(cells))
+            return strings(map(inert, cells)).dictionary_encode()
+        return from_numpy(cells, np.isnan(cells))
     risky = pc.match_substring_regex(cells, f"^(?:{FORMULA})")
     risky = pc.and_not(risky, pc.match_substring_regex(cells, f"^(?:{PLAIN_NUMBER})$"))
     return pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells).dictionary_encode()
-
-
-# These two build arrays from buffers because `pa.array` imports pandas, for a third of a second.
-
-
-def _numbers(values: np.ndarray, gaps: np.ndarray) -> pa.Array:
-    buffers = [np.packbits(~gaps, bitorder="little"), np.ascontiguousarray(values)]
-    kind = pa.from_numpy_dtype(values.dtype)
-    return pa.Array.from_buffers(kind, len(values), [pa.py_buffer(each) for each in buffers])
-
-
-def _texts(texts: tuple[str, ...] | np.ndarray) -> pa.Array:
-    encoded = [inert(text).encode() for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
