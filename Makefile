@@ -10,6 +10,10 @@ run: .venv/installed
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
+# Needs root on Debian, and conda or micromamba.
+test-cluster: .venv/installed-for-cluster
+	PATH="$$PATH:$(CURDIR)/.venv-conda/condabin" $(BIN)/pytest -m cluster --numprocesses 2 --dist loadgroup tests/test_cluster.py
+
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -25,4 +29,11 @@ lint: .venv/installed-for-tests
 
 .venv/installed-for-tests: .venv/installed envs/requirements-test.txt
 	$(BIN)/pip install --quiet --constraint envs/requirements.txt --requirement envs/requirements-test.txt
+	touch $@
+
+.venv/installed-for-cluster: .venv/installed-for-tests envs/requirements-slurm.txt
+	$(BIN)/pip install --quiet --constraint envs/requirements.txt --requirement envs/requirements-slurm.txt
+	command -v slurmctld && command -v mungekey && command -v ip || { apt-get update -qq && \
+	  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends slurm-wlm munge iproute2; }
+	command -v conda || micromamba create --yes --quiet --prefix "$(CURDIR)/.venv-conda" --channel conda-forge conda
 	touch $@

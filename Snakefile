@@ -26,6 +26,12 @@ rule all:
 
 
 onstart:
-    for plan in PLANS.values():
+    for name, plan in PLANS.items():
+        remove_obsolete_figures(name)
         for warning in plan.slow_models():
             logger.warning(warning)
+
+
+onerror:
+    for cause in failures():
+        logger.error(cause)

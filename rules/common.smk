@@ -18,7 +18,7 @@ from tenfold.planning import RESULTS, plan_studies
 ROOT = Path(str(workflow.current_basedir)).parent
 ENVIRONMENT = str(ROOT / "envs/tenfold.yaml")
 STUDY = "results/{study}"
-PART = STUDY + "/models/{model}/{part}"
+PART = "results/{study}/models/{model}/{part}"
 
 try:
     PLANS = plan_studies(config.get("studies") or [], ROOT)

@@ -2,9 +2,9 @@ rule ingest:
     input:
         records=distrust_unrecorded,
     output:
-        dataset=STUDY + "/data/dataset.npz",
+        dataset="results/{study}/data/dataset.npz",
     log:
-        STUDY + "/logs/ingest.log",
+        "results/{study}/logs/ingest.log",
     group:
         "{study}~data"
     conda:
@@ -25,9 +25,9 @@ rule make_folds:
     input:
         dataset=rules.ingest.output.dataset,
     output:
-        folds=STUDY + "/data/folds.npz",
+        folds="results/{study}/data/folds.npz",
     log:
-        STUDY + "/logs/make_folds.log",
+        "results/{study}/logs/make_folds.log",
     group:
         "{study}~data"
     conda:

@@ -1,4 +1,4 @@
-"""Which figures a study has, and the files that each is written to."""
+# Which figures a study has, and the files that each is written to.
 
 TEMPLATES = sorted((ROOT / "tenfold/report/templates").glob("*.*"))
 
@@ -30,5 +30,7 @@ def figure_files(name):
     return [
         file
         for pattern in files
-        for file in expand(pattern, study=name, **({"model": drawn} if "{model}" in pattern else {}))
+        for file in expand(
+            pattern, study=name, **({"model": drawn} if "{model}" in pattern else {})
+        )
     ]

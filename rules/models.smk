@@ -3,9 +3,11 @@ rule sweep_k:
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
     output:
-        sweep=PART + "/sweep.csv",
+        sweep="results/{study}/models/{model}/{part}/sweep.csv",
     log:
-        STUDY + "/logs/sweep_k/{model}/{part}.log",
+        "results/{study}/logs/sweep_k/{model}/{part}.log",
+    group:
+        model_batch
     conda:
         ENVIRONMENT
     threads: learning_threads
@@ -26,9 +28,11 @@ rule eliminate_features:
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
     output:
-        elimination=PART + "/elimination.csv",
+        elimination="results/{study}/models/{model}/{part}/elimination.csv",
     log:
-        STUDY + "/logs/eliminate_features/{model}/{part}.log",
+        "results/{study}/logs/eliminate_features/{model}/{part}.log",
+    group:
+        model_batch
     conda:
         ENVIRONMENT
     threads: learning_threads
@@ -49,9 +53,11 @@ rule learn:
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
     output:
-        model=f"{PART}/{MODEL_FILE}",
+        model="results/{study}/models/{model}/{part}/model.npz",
     log:
-        STUDY + "/logs/learn/{model}/{part}.log",
+        "results/{study}/logs/learn/{model}/{part}.log",
+    group:
+        model_batch
     conda:
         ENVIRONMENT
     threads: learning_threads
@@ -72,9 +78,11 @@ rule evaluate:
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
     output:
-        predictions=PART + "/predictions.npz",
+        predictions="results/{study}/models/{model}/{part}/predictions.npz",
     log:
-        STUDY + "/logs/evaluate/{model}/{part}.log",
+        "results/{study}/logs/evaluate/{model}/{part}.log",
+    group:
+        model_batch
     conda:
         ENVIRONMENT
     resources:
@@ -90,11 +98,14 @@ rule export_network:
     input:
         model=rules.learn.output.model,
     output:
-        network=PART + "/network.{format,bif|xdsl}",
+        network="results/{study}/models/{model}/{part}/network.{format,bif|xdsl}",
     log:
-        STUDY + "/logs/export_network/{model}/{part}.{format}.log",
+        "results/{study}/logs/export_network/{model}/{part}.{format}.log",
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=memory,
+        runtime=minutes,
     params:
         code=model_code("export_network"),
     script:

@@ -117,6 +117,7 @@ rule index:
     conda:
         ENVIRONMENT
     params:
+        studies=list(PLANS),
         code=code("index", *TEMPLATES),
     script:
         "../scripts/index.py"

@@ -4,16 +4,16 @@ rule summarize:
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
     output:
-        summary=report(STUDY + "/summary.csv", "captions/summary.rst", category="{study}"),
-        per_class=STUDY + "/per_class.csv",
-        confusion=STUDY + "/confusion.csv",
-        comparisons=STUDY + "/comparisons.csv",
-        subgroups=STUDY + "/subgroups.csv",
-        predictions=STUDY + "/predictions.csv",
-        scoring=STUDY + "/scoring.json",
-        results=STUDY + "/results.json",
+        summary=report("results/{study}/summary.csv", "captions/summary.rst", category="{study}"),
+        per_class="results/{study}/per_class.csv",
+        confusion="results/{study}/confusion.csv",
+        comparisons="results/{study}/comparisons.csv",
+        subgroups="results/{study}/subgroups.csv",
+        predictions="results/{study}/predictions.csv",
+        scoring="results/{study}/scoring.json",
+        results="results/{study}/results.json",
     log:
-        STUDY + "/logs/summarize.log",
+        "results/{study}/logs/summarize.log",
     group:
         "{study}~report"
     conda:

@@ -12,7 +12,8 @@ _ROOT = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 # The libraries that shape results, by the name under which they are imported.
 _LIBRARIES = {
-    **{name: name for name in ("matplotlib", "numpy", "pyarrow", "scipy", "seaborn", "skops")},
+    **{name: name for name in ("clevercsv", "jinja2", "matplotlib", "numpy", "pyarrow")},
+    **{name: name for name in ("python_calamine", "scipy", "seaborn", "skops")},
     "sklearn": "scikit-learn",
 }
 

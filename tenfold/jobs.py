@@ -1,8 +1,9 @@
 """What the scripts share: a log that shows the cause of a failure, and a part's rows."""
 
+import glob
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
 from pathlib import Path
 from typing import Any
@@ -21,16 +22,28 @@ def logged(job: Any) -> Iterator[None]:
     """Send warnings to the job's log, and the cause of a failure there and to the terminal."""
     log = Path(job.log[0])
     try:
+        for output in map(Path, job.output):
+            for draft in output.parent.glob(f".{glob.escape(output.name)}.*.draft"):
+                draft.unlink(missing_ok=True)  # of a job that was killed
         with log.open("w", encoding="utf-8") as file, redirect_stderr(file):
             yield
     except Exception as error:
-        expected = isinstance(error, TenfoldError | OSError | MemoryError)
-        cause = f"{error}\n" if expected else traceback.format_exc()
+        expected = isinstance(error, TenfoldError | OSError)
+        cause = f"{error}\n" if expected else f"{error!r}\n{traceback.format_exc()}"
         message = f"{FAILURE}{' '.join([job.rule, *job.wildcards])}: {cause}"
         sys.stderr.write(message)
         with suppress(OSError), log.open("a", encoding="utf-8") as file:  # the disk may be full
             file.write(message)
         sys.exit(1)
+
+
+def causes_in(logs: Iterable[str]) -> Iterator[str]:
+    """What these logs say of failures. A cluster's jobs have no other way to the terminal."""
+    for log in logs:
+        with suppress(OSError):
+            _, failure, cause = Path(log).read_text("utf-8", "replace").partition(FAILURE)
+            if failure:
+                yield failure + cause.rstrip()
 
 
 def learning_task(job: Any) -> tuple[Any, Dataset, Protocol]:
