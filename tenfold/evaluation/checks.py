@@ -89,8 +89,8 @@ def _duplicates(dataset: Dataset, sides: np.ndarray) -> Iterator[Record]:
         if patterns.max() == rows - 1:
             return
     copies = _straddling(patterns, sides)
-    unusual = chance * rows < 0.01
-    if copies.any() and (chance.sum() < 1 or copies[unusual].sum() > max(unusual.sum() / 2, 20)):
+    expected, unusual = np.minimum(chance * rows, 1).sum(), chance * rows < 0.01
+    if copies.sum() > 10 * expected or copies[unusual].sum() > max(unusual.sum() / 2, 20):
         yield _finding(
             "duplicates",
             f"{copies.sum():,} of {rows:,} rows have an exact copy on the other side of a split, "

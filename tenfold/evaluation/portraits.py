@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -74,11 +75,13 @@ def _answer(graph: dict[str, list[str]], question: Record) -> bool | None:
 
 def _step_table(path: Path, features: Sequence[str]) -> list[Record]:
     names = {inert(name): name for name in features}
-    kinds = {"k": int, "features": int, "removed": names.get}
-    return [
-        {key: kinds.get(key, float)(cell) for key, cell in row.items()}  # type: ignore[operator]
-        for row in read_csv(path)
-    ]
+    kinds: dict[str, Any] = {"k": int, "features": int, "removed": names.get}
+
+    def number(cell: str) -> float | None:
+        return None if cell == "nan" else float(cell)
+
+    rows = read_csv(path)
+    return [{key: kinds.get(key, number)(cell) for key, cell in row.items()} for row in rows]
 
 
 def _fit_ranges(sweep: Sequence[Record]) -> Record:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
 from tenfold.evaluation.curves import curves, treat_all
 from tenfold.evaluation.estimates import METRICS, Estimate, class_estimates, estimate
 from tenfold.evaluation.predictions import Predictions
-from tenfold.storage import Record
+from tenfold.storage import Record, write_csv
 from tenfold.table import Column
 
 
@@ -69,6 +70,19 @@ class Scorecard:
                 key | {"rows": len(members[0].rows), "metric": metric} | _without_sd(each)
                 for metric, each in estimates.items()
             ]
+
+    def write(self, folder: Path) -> None:
+        confusion = [
+            {"model": each["model"], "split": each["split"], "truth": a, "predicted": b, "rows": n}
+            for each in self.confusion
+            for a, counts in zip(self.classes, each["counts"], strict=True)
+            for b, n in zip(self.classes, counts, strict=True)
+        ]
+        write_csv(folder / "summary.csv", self.summary)
+        write_csv(folder / "per_class.csv", self.per_class)
+        write_csv(folder / "confusion.csv", confusion)
+        keys = ("model", "column", "subgroup", "rows", "metric", "value", "low", "high", "interval")
+        write_csv(folder / "subgroups.csv", self.subgroups, keys)
 
 
 def _without_sd(each: Estimate) -> Record:

@@ -1,10 +1,9 @@
 """From every fold's predictions to a study's tables, and the one record that the report reads."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -18,24 +17,17 @@ from tenfold.evaluation.description import describe_data, subgroups
 from tenfold.evaluation.estimates import Estimate
 from tenfold.evaluation.portraits import portray
 from tenfold.evaluation.predictions import Predictions
+from tenfold.evaluation.ranking import Ranking
 from tenfold.evaluation.scorecard import Scorecard
-from tenfold.evaluation.significance import compare
-from tenfold.measures import OF_DECISIONS, first_best
 from tenfold.models import MODEL_FILE, load_model
 from tenfold.storage import Record, open_arrays, replacing, write_csv, write_json
 from tenfold.table import Column
 
-_SUBGROUP_COLUMNS = (
-    "model",
-    "column",
-    "subgroup",
-    "rows",
-    "metric",
-    "value",
-    "low",
-    "high",
-    "interval",
-)
+
+class _Fold(NamedTuple):
+    rows: np.ndarray
+    probabilities: np.ndarray
+    training_counts: np.ndarray  # of each class
 
 
 @dataclass
@@ -62,29 +54,14 @@ class Summary:
         return Scorecard(self.classes, positive, cost_matrix(self.study["costs"], self.classes))
 
     def write(self, provenance: Record) -> None:
-        metric, models = self.study["metric"], self._portraits()
+        models = self._portraits()
         with replacing(self.folder / "predictions.csv") as draft, draft.open("wb") as file:
-            scores = {
-                name: self._cross_validate(name, file) for name in [*self.study["models"], BASELINE]
-            }
-            simplest_first = sorted(
-                models, key=lambda m: (len(m["features"]), m["chosen"].get("k", 0))
-            )
-            values = [scores[model["name"]][metric].value for model in simplest_first]
-            chosen = simplest_first[first_best(values, metric)]["name"]
+            names = [*self.study["models"], BASELINE]
+            scores = {name: self._cross_validate(name, file) for name in names}
+            ranking = Ranking(scores, self.study["metric"], self.split.folds)
+            chosen = ranking.best(models)
             external = self._validate(chosen, file)
-
-        # With costs, models give up accuracy on purpose, so they must beat the baseline on cost.
-        yardstick = "cost" if self.study["costs"] and metric in OF_DECISIONS else metric
-        comparisons = [
-            test
-            for each in dict.fromkeys([metric, yardstick])
-            for test in compare(
-                {n: s[each].by_fold for n, s in scores.items()}, each, self.split.folds
-            )
-        ]
-        winning = {"other": BASELINE, "metric": yardstick, "verdict": "better"}
-        strong = [test["model"] for test in comparisons if winning.items() <= test.items()]
+        strong = [name for name in self.study["models"] if ranking.beats_baseline(name)]
         results = {
             "name": self.folder.name,
             "study": self.study,
@@ -93,17 +70,12 @@ class Summary:
             "external": external,
             "models": models,
             "chosen": chosen,
-            "comparisons": comparisons,
+            "comparisons": ranking.comparisons,
             "checks": [
                 *checks.check_data(self.dataset, self.split),
-                *checks.check_models(models, strong, yardstick),
+                *checks.check_models(models, strong, ranking.yardstick),
             ],
-            "by_fold": {
-                name: [
-                    None if np.isnan(value) else value for value in each[metric].by_fold.tolist()
-                ]
-                for name, each in scores.items()
-            },
+            "by_fold": ranking.by_fold(),
             **vars(self.card),
             "costs": None if self.card.costs is None else self.card.costs.tolist(),
         }
@@ -120,12 +92,11 @@ class Summary:
         return self.dataset.target.take(self.split.rows(part)[0]).counts()
 
     def _cross_validate(self, model: str, file: BinaryIO) -> dict[str, Estimate]:
-        folds = self.split.folds
+        starts = range(0, len(self.parts), self.split.folds)
+        by_repeat = (self.parts[start : start + self.split.folds] for start in starts)
         repeats = [
-            self._predictions(
-                model, self.dataset, list(self._saved(model, self.parts[start:][:folds]))
-            )
-            for start in range(0, len(self.parts), folds)
+            self._predictions(model, self.dataset, [self._fold(model, part) for part in parts])
+            for parts in by_repeat
         ]
         for number, each in enumerate(repeats):
             self._write_predictions(file, model, "cv", number, each, self.dataset)
@@ -135,30 +106,22 @@ class Summary:
                 self.card.add_subgroups(model, repeats, column)
         return self.card.add(model, "cv", repeats)
 
-    def _saved(self, model: str, parts: Sequence[str]) -> Iterator[tuple[np.ndarray, ...]]:
-        """Each part's test rows, their probabilities, and the classes of its training rows."""
-        for part in parts:
-            rows, counts = self.split.rows(part)[1], self._class_counts(part)
-            if model == BASELINE:
-                yield rows, (counts / counts.sum())[:, None].repeat(len(rows), axis=1), counts
-            else:
-                with open_arrays(self.folder / "models" / model / part / "predictions.npz") as (
-                    _,
-                    saved,
-                ):
-                    yield rows, saved["probabilities"], counts
+    def _fold(self, model: str, part: str) -> _Fold:
+        rows, counts = self.split.rows(part)[1], self._class_counts(part)
+        if model == BASELINE:
+            return _Fold(rows, (counts / counts.sum())[:, None].repeat(len(rows), axis=1), counts)
+        with open_arrays(self.folder / "models" / model / part / "predictions.npz") as (_, saved):
+            return _Fold(rows, saved["probabilities"], counts)
 
-    def _predictions(
-        self, model: str, dataset: Dataset, folds: list[tuple[np.ndarray, ...]]
-    ) -> Predictions:
+    def _predictions(self, model: str, dataset: Dataset, folds: list[_Fold]) -> Predictions:
         costs = None if model == BASELINE else self.card.costs
-        rows = np.concatenate([rows for rows, _, _ in folds])
+        rows = np.concatenate([fold.rows for fold in folds])
         return Predictions(
             rows,
-            np.arange(len(folds), dtype=np.int16).repeat([len(rows) for rows, _, _ in folds]),
+            np.arange(len(folds), dtype=np.int16).repeat([len(fold.rows) for fold in folds]),
             dataset.target.values[rows],
-            np.concatenate([decide(given, counts, costs) for _, given, counts in folds]),
-            np.concatenate([given for _, given, _ in folds], axis=1),
+            np.concatenate([decide(f.probabilities, f.training_counts, costs) for f in folds]),
+            np.concatenate([fold.probabilities for fold in folds], axis=1),
             None if dataset.groups is None else dataset.groups[rows],
         )
 
@@ -170,8 +133,9 @@ class Summary:
             tests["external"] = read_external(self.external, self.dataset, list(model.features))
         for split, test in tests.items():
             if test.table.rows:
-                fold = (np.arange(test.table.rows), model.predict(test.table, self.classes))
-                predictions = self._predictions(chosen, test, [(*fold, self._class_counts(FINAL))])
+                probabilities = model.predict(test.table, self.classes)
+                fold = _Fold(np.arange(test.table.rows), probabilities, self._class_counts(FINAL))
+                predictions = self._predictions(chosen, test, [fold])
                 self._write_predictions(file, chosen, split, 0, predictions, test)
                 self.card.add(chosen, split, [predictions])
         return tests["external"].account if self.external else None
@@ -201,22 +165,8 @@ class Summary:
         write_rows(file, columns, header=not file.tell())
 
     def _write_tables(self, results: Record) -> None:
-        confusion = [
-            {
-                "model": each["model"],
-                "split": each["split"],
-                "truth": truth,
-                "predicted": called,
-                "rows": n,
-            }
-            for each in results["confusion"]
-            for truth, counts in zip(self.classes, each["counts"], strict=True)
-            for called, n in zip(self.classes, counts, strict=True)
-        ]
-        for name in ("summary", "per_class", "comparisons"):
-            write_csv(self.folder / f"{name}.csv", results[name])
-        write_csv(self.folder / "confusion.csv", confusion)
-        write_csv(self.folder / "subgroups.csv", results["subgroups"], _SUBGROUP_COLUMNS)
+        self.card.write(self.folder)
+        write_csv(self.folder / "comparisons.csv", results["comparisons"])
         scoring = {"chosen": results["chosen"], "models": list(self.study["models"])}
         write_json(
             self.folder / "scoring.json",

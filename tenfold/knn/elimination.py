@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tenfold.decisions import NOISE
-from tenfold.knn.sweep import Choice, Tuning
+from tenfold.knn.sweep import Choice, Tuning, best_place
 from tenfold.preparation import Matrix, Preparation, one_hot
 
 
@@ -30,7 +30,8 @@ def eliminate(
         tuning = replace(tuning, threads=tuning.threads - 1)
     for removed in removals:
         left.remove(removed)
-        steps.append(Step(removed, tuning.best(tuning.sweep(matrix.select(left)))))
+        choices = tuning.sweep(matrix.select(left))
+        steps.append(Step(removed, choices[best_place(choices, tuning.metric)]))
         if steps[-1].choice.accuracy < threshold * full.accuracy - NOISE:
             break
     return steps

@@ -1,6 +1,6 @@
 """Cross-validating every k with one neighbour search per fold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,6 +22,13 @@ class Choice(NamedTuple):
     k: int
     accuracy: float
     score: float
+
+
+def best_place(choices: Sequence[Choice], metric: str) -> int:
+    """The first of the best. Accuracy stands in for an AUC that no fold could give."""
+    if np.isnan(choices[0].score):
+        return measures.first_best([choice.accuracy for choice in choices], "accuracy")
+    return measures.first_best([choice.score for choice in choices], metric)
 
 
 @dataclass(frozen=True)
@@ -50,10 +57,6 @@ class Tuning:
         ]
         accuracy, score = (measures.overall(each).tolist() for each in zip(*folds, strict=True))
         return [Choice(*each) for each in zip(self.usable_ks, accuracy, score, strict=True)]
-
-    def best(self, choices: list[Choice]) -> Choice:
-        """The first of the best, which in a sweep is the smaller k."""
-        return choices[measures.first_best([choice.score for choice in choices], self.metric)]
 
     def training_accuracy(self, matrix: Matrix) -> list[float]:
         """For each k, the accuracy on the very rows that vote."""

@@ -12,9 +12,8 @@ from tenfold.data.folds import assign_folds
 from tenfold.errors import TenfoldError
 from tenfold.knn.elimination import eliminate
 from tenfold.knn.search import Search
-from tenfold.knn.sweep import Choice, Tuning
+from tenfold.knn.sweep import Choice, Tuning, best_place
 from tenfold.knn.votes import vote_shares, voters
-from tenfold.measures import first_best
 from tenfold.models.base import Fitted, Model, Options, Protocol, Shape
 from tenfold.preparation import Matrix, Preparation
 from tenfold.storage import Record, inert, read_csv
@@ -110,7 +109,7 @@ def _best_k(options: KNNOptions, training: Dataset, protocol: Protocol) -> Choic
         choices = [_choice(row, protocol.metric) for row in read_csv(protocol.step_files["sweep"])]
     else:
         choices = _tuning(options, training, protocol).sweep(Matrix.of(training.features))
-    return choices[first_best([choice.score for choice in choices], protocol.metric)]
+    return choices[best_place(choices, protocol.metric)]
 
 
 def _best_step(
@@ -120,7 +119,7 @@ def _best_step(
     done = protocol.step_files.get("elimination")
     rows = read_csv(done) if done else elimination_table(options, training, protocol)
     choices = [_choice(row, protocol.metric) for row in rows]
-    best = len(rows) - 1 - first_best([choice.score for choice in choices[::-1]], protocol.metric)
+    best = len(rows) - 1 - best_place(choices[::-1], protocol.metric)
     removed = {inert(row["removed"]) for row in rows[1 : best + 1]}
     return [name for name in training.feature_names if inert(name) not in removed], choices[best]
 
