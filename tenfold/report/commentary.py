@@ -13,8 +13,8 @@ def span(values: Iterable[float]) -> str:
 
 
 def settings(choices: Sequence[Record]) -> str:
-    """What tuning chose, as in "k = 8 to 16 and 5 to 12 features"."""
-    spans = {key: span(choice[key] for choice in choices) for key in choices[0]}
+    """What tuning chose, as in "5 to 12 features and k = 8 to 16"."""
+    spans = {key: span(choice[key] for choice in choices) for key in sorted(choices[0])}
     return series(
         [
             f"{values} feature{'s' * (values != '1')}" if key == "features" else f"{key} = {values}"
@@ -25,10 +25,10 @@ def settings(choices: Sequence[Record]) -> str:
 
 def implied(model: Record) -> str:
     failed = len(matching(model["implied"], rejected=True))
-    tested = counted(len(model["implied"]), "testable independence", "testable independencies")
+    tested = counted(len(model["implied"]), "independence", "independencies")
     return (
-        f"The graph of {quoted(model['name'])} implies {tested}, and the data contradict "
-        f"{count(failed) if failed else 'none'}."
+        f"The data contradict {count(failed) if failed else 'none'} of the {tested} that the graph "
+        f"of {quoted(model['name'])} implies and that could be tested."
     )
 
 
@@ -48,8 +48,8 @@ def peak_and_nested(results: Results, model: Record) -> Iterator[str]:
     if model.get("peak") is not None:
         nested = number(results.score(model["name"], "accuracy")["value"])
         yield (
-            f"Tuning peaked at {number(model['peak'])} accuracy, but on the very rows that chose "
-            f"the settings. Quote the nested estimate, {nested}, which tests the tuning too."
+            f"The peak of tuning, {number(model['peak'])} accuracy, comes from the very rows that "
+            f"chose the settings. Quote the nested estimate, {nested}, which tests the tuning too."
         )
 
 

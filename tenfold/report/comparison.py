@@ -1,10 +1,11 @@
 """Figures that set the models side by side: their measures, and their curves."""
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tenfold.report.palette import GREY, INK, look
-from tenfold.report.results import Results, matching
+from tenfold.report.results import FEW_ROWS, Results, matching
 from tenfold.report.sheet import (
     WIDTH,
     Style,
@@ -129,9 +130,11 @@ def _draw_curve(results: Results, plot: Axes, line: Record) -> None:
     style: Style = {"color": colour, "zorder": 3 + (line["model"] == results.chosen)}
     x, y = line["x"], line["y"]
     if line["curve"] == "calibration":
-        plot.plot(x, y, linewidth=0.9, **style)
-        sizes = [4 + 45 * (rows / sum(line["rows"])) ** 0.5 for rows in line["rows"]]
-        plot.scatter(x, y, sizes, marker=marker, linewidths=0, clip_on=False, **style)
+        rows = np.array(line["rows"]) / results.study["cv"]["repeats"]
+        firm = rows >= FEW_ROWS
+        plot.plot(np.compress(firm, x), np.compress(firm, y), linewidth=0.9, **style)
+        style |= {"marker": marker, "alpha": np.where(firm, 1, 0.35), "linewidths": 0}
+        plot.scatter(x, y, 8 + 40 * np.sqrt(rows / rows.sum()), clip_on=False, **style)
     elif line["curve"] == "precision_recall":
         # Steps, as straight lines between the points would promise too much precision.
         plot.step([0, *x], [y[0], *y], where="pre", linestyle=dashes, **style)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from tenfold.decisions import BASELINE
+from tenfold.decisions import BASELINE, NOISE
 from tenfold.measures import LOSSES
 from tenfold.report.commentary import implied, mistakes, peak_and_nested, settings
 from tenfold.report.results import Results
@@ -18,7 +18,8 @@ from tenfold.report.wording import (
     series,
 )
 
-MAX_WORDS = 490
+MAX_WORDS = 440  # with the tiles above them, findings stay under 500
+CLEAR = ("better", "worse")  # verdicts
 
 
 class Finding(NamedTuple):
@@ -43,7 +44,8 @@ def headline(results: Results) -> str:
     rows = " on simulated rows" * results.simulated
     if len(results.models) == 1 or score["value"] is None:
         return f"The cross-validated {measure} of {name}{rows} is {estimate(score)}."
-    tied = any(results.score(other)["value"] == score["value"] for other in _rivals(results))
+    others = [results.score(other)["value"] for other in _rivals(results)]
+    tied = any(value is not None and abs(value - score["value"]) <= NOISE for value in others)
     best = "joint best" if tied else "best"
     return (
         f"Of {len(results.models)} models, {name} has the {best} cross-validated {measure}{rows}: "
@@ -60,6 +62,9 @@ def _rivals(results: Results) -> list[str]:
 
 def _result(results: Results) -> Iterator[str]:
     yield headline(results)
+    if (sd := results.score(results.chosen)["sd"]) is not None:
+        spread = number(sd, results.metric, unit=" points")
+        yield f"Its standard deviation over the {results.fold_count} folds is {spread}."
     yield from peak_and_nested(results, results.models[results.chosen])
     if len(results.models) > 1 and not results.tests:
         yield "With no holdout, the winner’s score is slightly flattered by its having been picked."
@@ -67,14 +72,17 @@ def _result(results: Results) -> Iterator[str]:
 
 def _warnings(results: Results) -> Iterator[str]:
     if raised := list(dict.fromkeys(check["check"] for check in results.record["checks"])):
-        yield f"Read the checks below before relying on these results: {series(raised)}."
+        yield (
+            f"The checks raised {counted(len(results.record['checks']), 'warning')} "
+            f"({series(raised)}). Read the next section before relying on these results."
+        )
 
 
 def _baseline(results: Results) -> Iterator[str]:
     verdict = results.paired(results.chosen, BASELINE)["verdict"]
     score = number(results.score(BASELINE)["value"], results.metric)
     yield f"Always answering the commonest class scores {score};"
-    if verdict in ("better", "worse"):
+    if verdict in CLEAR:
         yield f"{quoted(results.chosen)} is clearly {verdict}."
     else:
         yield f"there is {verdict} between that and {quoted(results.chosen)}."
@@ -88,10 +96,10 @@ def _differences(results: Results) -> Iterator[str]:
         by_verdict.setdefault(verdict, []).append(f"{quoted(name)} ({score})")
     chosen = quoted(results.chosen)
     for verdict, others in by_verdict.items():
-        if verdict in ("better", "worse"):
-            yield f"Fold for fold, {chosen} is clearly {verdict} than {series(others, 4)}."
+        if verdict in CLEAR:
+            yield f"Paired tests find {chosen} clearly {verdict} than {series(others, 4)}."
         else:
-            yield f"Paired tests find {verdict} between {chosen} and {series(others, 4, 'or')}."
+            yield f"There is {verdict} between {chosen} and {series(others, 4, 'or')}."
 
 
 def _classes(results: Results) -> Iterator[str]:
@@ -100,8 +108,8 @@ def _classes(results: Results) -> Iterator[str]:
         rates = (results.rate(chosen, positive, rate) for rate in ("sensitivity", "specificity"))
         sensitivity, specificity = (number(rate["value"]) for rate in rates)
         yield (
-            f"For the positive class, {quoted(positive)}, sensitivity is {sensitivity} and "
-            f"specificity {specificity}."
+            f"With {quoted(positive)} as the positive class, cross-validated sensitivity is "
+            f"{sensitivity} and specificity {specificity}."
         )
     recall = results.rate(chosen, hardest)
     if not recall["fn"]:
@@ -167,20 +175,19 @@ def _standardising(results: Results) -> Iterator[str]:
         before, after = (results.score(model["name"])["value"] for model in (raw, scaled))
         if before is None or after is None:
             continue
-        measure, pair = (
-            MEASURES[results.metric],
-            f"{quoted(raw['name'])} to {quoted(scaled['name'])}",
+        old, new = (number(value, results.metric) for value in (before, after))
+        scores = (
+            f"{MEASURES[results.metric]} is {old} for {quoted(raw['name'])} and {new} for "
+            f"{quoted(scaled['name'])}"
         )
-        old, new = number(before, results.metric), number(after, results.metric)
-        if old == new:
-            yield f"From {pair}, standardising left {measure} at {old}."
-            continue
         effect = "helped" if (after > before) != (results.metric in LOSSES) else "hurt"
-        change = f"{measure} went from {old} to {new}"
-        if results.paired(scaled["name"], raw["name"])["verdict"] in ("better", "worse"):
-            yield f"From {pair}, standardising clearly {effect}: {change}."
+        verdict = results.paired(scaled["name"], raw["name"])["verdict"]
+        if old == new:
+            yield f"Standardising changed little or nothing: {scores}."
+        elif verdict in CLEAR:
+            yield f"Standardising clearly {effect}: {scores}."
         else:
-            yield f"From {pair}, standardising may have {effect}: {change}, no clear difference."
+            yield f"Standardising may have {effect}: {scores}, but the folds show {verdict}."
 
 
 def _tuning(results: Results) -> Iterator[str]:
@@ -189,13 +196,11 @@ def _tuning(results: Results) -> Iterator[str]:
     model = next((each for each in ranked if {"k", "features"} & set(each["chosen"])), None)
     if model is None:
         return
-    chosen, features = model["chosen"], model["features"]
-    uses = [f"k = {chosen['k']}"] if "k" in chosen else []
-    if "features" in chosen:
-        kept = f"{count(len(features))} of {counted(results.feature_count, 'feature')}"
-        listed = sorted(features, key=lambda name: -model["survival"][name])
-        uses.append(f"{kept}: {names(listed, 12 if len(listed) < 14 else 6)}")
-    yield f"The final {quoted(model['name'])} model uses {' and '.join(uses)}."
+    yield f"The final {quoted(model['name'])} model uses {settings([model['chosen']])}."
+    if "features" in model["chosen"] and len(model["features"]) < results.feature_count:
+        kept = sorted(model["features"], key=lambda name: -model["survival"][name])
+        listed = names(kept, 12 if len(kept) < 14 else 6)
+        yield f"Of the {count(results.feature_count)} features it kept {listed}."
     yield f"The folds chose {settings(model['chosen_by_fold'])}."
 
 
@@ -207,8 +212,9 @@ def _complexity(results: Results) -> Iterator[str]:
     bounds = results.models[results.chosen]["complexity"]
     if bounds["learning"].startswith("O("):
         yield (
-            f"For n rows and d features, {quoted(results.chosen)} learns in {bounds['learning']}. "
-            f"It scores a row in {bounds['scoring']}. The section on complexity has the rest."
+            f"For {quoted(results.chosen)}, learning takes {bounds['learning']}. Scoring a row "
+            f"takes {bounds['scoring']}. Here n counts rows and d features; the section on "
+            "complexity has the rest."
         )
 
 

@@ -54,8 +54,12 @@ def _stratified(split: dict[str, bool]) -> str:
 
 
 def _models(results: Results) -> Iterator[str]:
+    twins = {scaled["name"]: raw["name"] for raw, scaled in results.scaling_pairs}
     for name, model in results.models.items():
-        yield f"The model {quoted(name)} was {model['method']}."
+        method = model["method"]
+        if name in twins:
+            method = f"the same as {quoted(twins[name])}, but on standardised features"
+        yield f"The model {quoted(name)} was {method}."
     yield "The baseline always answered the commonest class of its training rows."
     tuned = any(model["chosen"] for model in results.models.values())
     yield (

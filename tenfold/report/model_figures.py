@@ -72,7 +72,7 @@ def _weights(results: Results, model: Record) -> Figure:
     plot.barh(range(len(names)), weights[0], 0.7, color=look(results, model["name"]).color)
     plot.axvline(0, color=GREY, linewidth=0.8)
     plot.set_yticks(range(len(names)), names, color=INK)
-    plot.set(xlabel=f"{among}: log odds of {short(labels[0], 20)}", ylim=(len(names) - 0.4, -0.6))
+    plot.set(xlabel=f"{among}: log odds of “{short(labels[0], 20)}”", ylim=(len(names) - 0.4, -0.6))
     plot.yaxis.grid(False)
     plot.spines["left"].set_visible(False)
     return figure

@@ -9,6 +9,8 @@ from typing import Any, Self
 from tenfold.decisions import BASELINE
 from tenfold.storage import Record, read_json
 
+FEW_ROWS = 10  # a calibration point with fewer is mostly noise
+
 
 def matching(rows: Iterable[Record], **cells: Any) -> list[Record]:
     return [row for row in rows if cells.items() <= row.items()]

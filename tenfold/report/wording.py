@@ -33,16 +33,16 @@ def number(value: float | None, metric: str = "accuracy", sign: str = "", unit: 
     return f"{value:{sign}z{',.3f' if abs(value) < 1e6 else '.2g'}}".replace("-", "−")
 
 
-def interval(row: Record, sign: str = "") -> str:
+def interval(row: Record, sign: str = "", unit: str = "") -> str:
     if row["low"] is None:
         return UNKNOWN
-    return " to ".join(number(row[end], row["metric"], sign, unit="") for end in ("low", "high"))
+    return " to ".join(number(row[end], row["metric"], sign, unit) for end in ("low", "high"))
 
 
 def estimate(row: Record) -> str:
     if row["value"] is None:
         return "undefined"
-    return f"{number(row['value'], row['metric'])} (95% interval {interval(row)})"
+    return f"{number(row['value'], row['metric'])} (95% interval {interval(row, unit='%')})"
 
 
 def amount(value: float, digits: int = 3) -> str:
