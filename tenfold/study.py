@@ -40,13 +40,14 @@ class Section(BaseModel):
 
 class BuiltInTable(Section):
     sample: str | None = None
-    rows: int = Field(default=20_000, ge=2, le=10_000_000)
+    rows: int | None = Field(default=None, ge=2, le=10_000_000)
     sklearn: Literal["breast_cancer", "digits", "iris", "wine"] | None = None
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         if (self.sample is None) == (self.sklearn is None):
             raise ValueError("give a file's name, or one of `sample:` and `sklearn:`.")
+        self.rows = (self.rows or 20_000) if self.sample else None
         return self
 
 

@@ -129,3 +129,17 @@ def test_costs_move_the_threshold():
     for costs in ({"ill": 4}, {"ill": {"well": 4}}):
         matrix = cost_matrix(costs, ["ill", "well"])
         assert decide(np.array([ill, 1 - ill]), np.array([1, 2]), matrix).tolist() == [1, 0, 0]
+
+
+def test_a_constant_answer_is_certain_and_a_faultless_run_is_not():
+    each = predictions(2, folds=1)
+    constant = replace(each, decisions=0 * each.truth, probabilities=0 * each.probabilities + 0.5)
+    assert (
+        estimate("auc", [constant])[:3]
+        == estimate("balanced_accuracy", [constant])[:3]
+        == (0.5,) * 3
+    )
+    faultless = replace(each, decisions=each.truth)
+    upper = stats.binomtest(0, 200).proportion_ci(method="wilson").high
+    assert estimate("cost", [faultless], 5 - 5 * np.eye(2)).high == pytest.approx(5 * upper)
+    assert estimate("balanced_accuracy", [faultless]).low == pytest.approx(1 - upper, abs=0.005)

@@ -111,8 +111,8 @@ def check_models(
             "baseline",
             f"By {metric.replace('_', ' ')}, {listing(weak)} did not clearly beat always "
             "answering the commonest class.",
-            "Add rows or better features. If a rare class matters most, set "
-            "`metric: balanced_accuracy` or `costs:`.",
+            "Add rows or better features. Where a rare class matters most, `metric:` and "
+            "`costs:` can say so.",
         )
     for model in models:
         last = model.get("sweep", [{}])[-1].get("k", 0)

@@ -5,6 +5,7 @@ within groups, and squaring, gives a variance that respects groups and needs no 
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,16 @@ class Reading(NamedTuple):
     counted: np.ndarray  # the rows that it rests on; for a mean over classes, the rarest class's
 
 
+class Spread(NamedTuple):
+    """What an interval is made from."""
+
+    value: float
+    variance: float
+    units: float  # the independent rows or groups among those counted
+    rows: float
+    quantile: float
+
+
 class Estimate(NamedTuple):
     value: float
     low: float
@@ -44,8 +55,14 @@ class Estimate(NamedTuple):
 def estimate(
     metric: str, repeats: Sequence[Predictions], costs: np.ndarray | None = None
 ) -> Estimate:
-    loss = metric in measures.LOSSES
-    return _combine(repeats, lambda each: _read(metric, each, costs), loss, metric != "accuracy")
+    read = partial(_read, metric, costs=costs)
+    if metric in measures.LOSSES:
+        worst = costs.max() if metric == "cost" and costs is not None else 1
+        return _combine(repeats, read, "log-scale normal", partial(_loss_bounds, worst=worst))
+    if metric == "accuracy":
+        return _combine(repeats, read, "Wilson", _rate_bounds)
+    classes = np.count_nonzero(np.bincount(repeats[0].truth))
+    return _combine(repeats, read, "Wilson", partial(_class_mean_bounds, classes=classes))
 
 
 def class_estimates(label: int, repeats: Sequence[Predictions]) -> Iterator[tuple[str, Estimate]]:
@@ -64,7 +81,7 @@ def class_estimates(label: int, repeats: Sequence[Predictions]) -> Iterator[tupl
             value, influence = _ratio(right, counted)
             return Reading(value, np.zeros(0), influence, counted)
 
-        yield name, _combine(repeats, read, loss=False, average=False)
+        yield name, _combine(repeats, read, "Wilson", _rate_bounds)
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> tuple[float, np.ndarray]:
@@ -135,12 +152,11 @@ def _rarest(each: Predictions) -> np.ndarray:
 def _combine(
     repeats: Sequence[Predictions],
     read: Callable[[Predictions], Reading],
-    loss: bool,
-    average: bool,
+    method: str,
+    bounds: Callable[[Spread], tuple[float, float]],
 ) -> Estimate:
     """Repeats reuse the same rows, so they steady the value but do not narrow its interval."""
     grouped, folds = repeats[0].groups is not None, len(repeats[0].fold_slices)
-    method = "log-scale normal" if loss else "Wilson"
     method += ", cluster-robust" * grouped + ", Nadeau-Bengio corrected" * (folds > 1)
     by_fold, found = [], []
     for each in repeats:
@@ -152,19 +168,10 @@ def _combine(
         return Estimate(np.nan, np.nan, np.nan, np.concatenate(by_fold), method)
     value, variance, units, rows = np.mean(found, axis=0)
     quantile = stdtrit(max(units - 1, 1), 0.975) if grouped else ndtri(0.975)
-    quantile *= overlap_factor(folds) ** 0.5
-    if loss:
-        factor = np.exp(min(quantile * variance**0.5 / value, 50)) if value else 1
-        low, high = value / factor, value * factor
-    else:
-        size = value * (1 - value) / variance if variance > 1e-24 else units
-        low, high = _wilson(value, size if average else min(size, rows), quantile)
+    if folds > 1:  # the folds' models share training rows
+        quantile *= (1 + folds / (folds - 1)) ** 0.5
+    low, high = bounds(Spread(value, variance if variance > 1e-24 else 0, units, rows, quantile))
     return Estimate(value, low, high, np.concatenate(by_fold), method)
-
-
-def overlap_factor(folds: int) -> float:
-    """How much shared training rows raise the variance of a mean over folds."""
-    return 1 if folds == 1 else 1 + folds / (folds - 1)
 
 
 def _variance(reading: Reading, groups: np.ndarray | None) -> tuple[float, int]:
@@ -174,6 +181,30 @@ def _variance(reading: Reading, groups: np.ndarray | None) -> tuple[float, int]:
     units = int(np.count_nonzero(np.bincount(groups, reading.counted)))
     variance = np.square(np.bincount(groups, reading.influence)).sum()
     return float(variance * units / max(units - 1, 1)), units
+
+
+def _rate_bounds(spread: Spread) -> tuple[float, float]:
+    value, variance, units, rows, quantile = spread
+    return _wilson(
+        value, min(value * (1 - value) / variance, rows) if variance else units, quantile
+    )
+
+
+def _class_mean_bounds(spread: Spread, classes: int) -> tuple[float, float]:
+    value, variance, units, _, quantile = spread
+    if variance:
+        return _wilson(value, value * (1 - value) / variance, quantile)
+    if 0 < value < 1 and units > 1:  # one answer for every row, whose score is no estimate
+        return value, value
+    return _wilson(value, units * classes, quantile)
+
+
+def _loss_bounds(spread: Spread, worst: float) -> tuple[float, float]:
+    value, variance, units, _, quantile = spread
+    if not value:
+        return 0, worst * _wilson(0, units, quantile)[1]
+    factor = np.exp(min(quantile * variance**0.5 / value, 50))
+    return value / factor, value * factor
 
 
 def _wilson(value: float, size: float, quantile: float) -> tuple[float, float]:

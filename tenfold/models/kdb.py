@@ -60,7 +60,7 @@ class KDB(DiscreteModel):
         numeric = [column for column in table.select(features) if column.numeric]
         depths = DEPTHS if options.depth is None else [options.depth]
         smoothings = SMOOTHINGS if options.m is None else [options.m]
-        members, arrays = [], {}
+        members, arrays = [], dict[str, np.ndarray]()
         for number, bins in enumerate([None, *(options.quantiles if numeric else ())]):
             counts, _, details = by_mdl
             if bins:
