@@ -61,7 +61,7 @@ def estimate(
         return _combine(repeats, read, "log-scale normal", partial(_loss_bounds, worst=worst))
     if metric == "accuracy":
         return _combine(repeats, read, "Wilson", _rate_bounds)
-    classes = np.count_nonzero(np.bincount(repeats[0].truth))
+    classes = len(np.flatnonzero(np.bincount(repeats[0].truth)))
     return _combine(repeats, read, "Wilson", partial(_class_mean_bounds, classes=classes))
 
 
