@@ -12,7 +12,7 @@ from racing import DROPPED, EDGES, EXPERT, PEERS, Race, output_of, sampled, time
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.naive_bayes import CategoricalNB
 
-from tenfold import api, textbook
+from tenfold import textbook
 from tenfold.bayes.network import Network
 from tenfold.estimators import AODEClassifier, NetworkClassifier, TANClassifier
 
@@ -100,7 +100,7 @@ def races(folder):
 
     for data in (bc, sampled(wide_network(39), 100_000)):
         yield search_race(data, bnlearn(data, "search", 5))
-    yield gaps_race(folder, X, y)
+    yield gaps_race(X, y)
 
 
 def search_race(data, bnlearn):
@@ -113,7 +113,8 @@ def search_race(data, bnlearn):
         )
 
     def pyagrum():
-        learner = gum.BNLearner(data).useScoreBIC().useNoPrior().useLocalSearchWithTabuList(10, 10)
+        learner = gum.BNLearner(data)
+        learner.useScoreBIC().useNoPrior().useLocalSearchWithTabuList(10, 10)
         learner.setNumberOfThreads(1)
         seconds, graph = timed(learner.learnDAG)()
         return seconds, bic(data, [tuple(map(learner.nameFromId, arc)) for arc in graph.arcs()])
@@ -122,16 +123,10 @@ def search_race(data, bnlearn):
     return Race(title, 2, ours, {"bnlearn": bnlearn, "pyAgrum": pyagrum}, 0.1)
 
 
-def gaps_race(folder, X, y):
+def gaps_race(X, y):
     model = TANClassifier().fit(X, y)
-    api.write_network(model.network_, folder / "tan.xdsl")
-    network = gum.loadBN(str(folder / "tan.xdsl"))
+    network = networks.to_pyagrum(model.network_)
     cases = X[:5000].mask(np.random.default_rng(0).random((5000, X.shape[1])) < 1 / 3)
-    renamed = cases.apply(
-        lambda c: c.cat.rename_categories(
-            dict(zip(model.network_.states[c.name], network[c.name].labels(), strict=True))
-        )
-    )
-    peer = timed(lambda: networks.pyagrum_posteriors(network, "BC", renamed).max(axis=1).mean())
+    peer = timed(lambda: networks.pyagrum_posteriors(network, "BC", cases).max(axis=1).mean())
     ours = timed(lambda: model.predict_proba(cases).max(axis=1).mean())
     return Race("TAN on 5,000 rows, a third of cells missing", 2, ours, {"pyAgrum": peer}, 1e-6)

@@ -27,7 +27,7 @@ from tenfold.models.base import Protocol
 from tenfold.scoring import Scorer, available_threads
 from tenfold.study import parse_options
 from tenfold.study_file import explain, main_fault
-from tenfold.table import Column, Table, code_type
+from tenfold.table import Table
 
 Names = Sequence[str]
 
@@ -38,17 +38,15 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn from rows and their classes. Tuning keeps the rows of a group together."""
-        X = self._checked(X, y=y, reset=True)
-        labels = check_array(
-            column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y"
-        )
-        codes, classes = pd.factorize(labels, sort=True)
-        check_classification_targets(classes.repeat(3))  # repeated, or they look like a measurement
-        self.classes_ = classes
-        options, name = self._options(), getattr(y, "name", None)
-        name, options = self._place_target(name, list(frames.named_columns(X)), options)
-        target = Column(name, codes.astype(code_type(len(classes))), tuple(map(str, classes)))
-        dataset = frames.to_dataset(X, target, self.categorical, groups)
+        cells = frames.named_columns(self._checked(X, y=y, reset=True))
+        if not isinstance(y, pd.Series):
+            y = column_or_1d(y, warn=True)
+            check_array(y, ensure_2d=False, dtype=None, input_name="y")
+        name, options = self._place_target(getattr(y, "name", None), list(cells), self._options())
+        target, self.classes_ = frames.to_target(name, y)
+        if self.classes_.dtype.kind == "f":  # repeated, or few rows look like a measurement
+            check_classification_targets(self.classes_.repeat(3))
+        dataset = frames.to_dataset(cells, target, self.categorical, groups)
         options.check(dataset.table.names, name)
         self.model_ = model_class(self._kind).learn(options, dataset, self._protocol())
         return self

@@ -19,7 +19,8 @@ def state_name(value: Any) -> str:
 def factorize(cells: Any) -> tuple[np.ndarray, list[Any]]:
     """Codes, with -1 for a gap, and the value of each."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        return cells.array.codes, cells.array.categories.tolist()
+        array = cells.array
+        return array.codes, array.categories.tolist()
     try:
         codes, values = pd.factorize(cells)
     except TypeError as error:
@@ -51,6 +52,18 @@ def to_column(name: str, cells: Any, numeric: bool | None) -> Column:
     return Column(name, floats)
 
 
+def to_target(name: str, cells: Any) -> tuple[Column, np.ndarray]:
+    """The column of classes, and the classes themselves, sorted as scikit-learn has them."""
+    codes, values = factorize(cells)
+    column = Column(name, codes, tuple(map(str, values))).seen()
+    seen = set(column.labels)
+    classes = sorted(value for value in values if str(value) in seen)
+    plain = isinstance(cells.dtype, np.dtype) and cells.dtype != object
+    text = all(isinstance(value, str) for value in classes)
+    column = column.recode([str(value) for value in classes])
+    return column, np.array(classes, cells.dtype if plain else object if text else None)
+
+
 def named_columns(data: Any) -> dict[str, Any]:
     """The columns of a DataFrame by name, or of a 2-D array as x0, x1, ..."""
     if not isinstance(data, pd.DataFrame):
@@ -62,18 +75,16 @@ def named_columns(data: Any) -> dict[str, Any]:
 
 
 def to_dataset(
-    data: Any, target: Column, categorical: Collection[str] = (), groups: Any = None
+    cells: Mapping[str, Any], target: Column, categorical: Collection[str] = (), groups: Any = None
 ) -> Dataset:
-    cells = named_columns(data)
     require_columns(cells, categorical)
     columns = [
         to_column(name, each, False if name in categorical else None)
         for name, each in cells.items()
     ]
-    if len(target.values) != len(data) or target.missing.any():
-        raise TenfoldError(
-            f"each of the {len(data):,} rows needs one class. Leave out rows without."
-        )
+    rows = len(columns[0].values)
+    if len(target.values) != rows or target.missing.any():
+        raise TenfoldError(f"each of the {rows:,} rows needs one class. Leave out rows without.")
     group = None if groups is None else to_column("(group)", np.asarray(groups), False).numbered()
     table = Table([*columns, target, *filter(None, [group])])
     return Dataset(

@@ -15,6 +15,8 @@ def code_type(states: int) -> np.dtype:
 
 def translate(codes: np.ndarray, new_codes: Sequence[int] | np.ndarray) -> np.ndarray:
     """Replace code i by new_codes[i]. MISSING, being -1, picks the slot added at the end."""
+    if len(new_codes) < 100 and list(new_codes) == list(range(len(new_codes))):
+        return codes.astype(code_type(len(new_codes)), copy=False)
     lookup = np.append(new_codes, MISSING)
     return lookup.astype(code_type(int(lookup.max()) + 1)).take(codes)
 
@@ -61,6 +63,8 @@ class Column:
     def seen(self) -> "Column":
         """Without the states that no row has, so that other rows leave no trace in a model."""
         if self.numeric:
+            return self
+        if len(self.values) > 1000 and self.take(slice(500)).counts().all():  # as is usual
             return self
         return self.recode([s for s, n in zip(self.labels, self.counts(), strict=True) if n])
 

@@ -23,7 +23,7 @@ from tenfold.errors import TenfoldError, unknown
 from tenfold.models.base import Protocol, as_seen
 from tenfold.models.knn import KNNOptions, elimination_table
 from tenfold.scoring import available_threads
-from tenfold.table import Column, translate
+from tenfold.table import translate
 
 Graph = Mapping[Any, Iterable[Any]]
 OutcomeSpace = Mapping[Any, Collection[Any]]
@@ -120,8 +120,8 @@ def Feature_selector(
     It stops at one feature, or after the first step under `tr` times the accuracy with all.
     Features are named by column, or by position for an array. Nothing is scaled here.
     """
-    labels, classes = pd.factorize(np.ravel(y_train), sort=True)
-    training = frames.to_dataset(X_train, Column("(target)", labels, tuple(map(str, classes))))
+    target, _ = frames.to_target("(target)", np.ravel(y_train))
+    training = frames.to_dataset(frames.named_columns(X_train), target)
     names = getattr(X_train, "columns", range(len(training.feature_names)))
     original = dict(zip(training.feature_names, names, strict=True))
     options, protocol = KNNOptions(scale=False, eliminate=tr), Protocol(threads=available_threads())

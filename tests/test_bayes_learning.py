@@ -94,16 +94,17 @@ def test_a_thousand_features_give_finite_probabilities(kind):
     assert probabilities[np.arange(80), y] == pytest.approx(1)
 
 
-def test_aode_equals_its_definition_with_gaps():
-    X, y = as_text(chain(gaps=0.2))
+@pytest.mark.parametrize("states", [3, 8])
+def test_aode_equals_its_definition_with_gaps(states):
+    X, y = as_text(chain(gaps=0.2, states=states))
 
     def joint(case, label):
         total = 0
         for parent, state in case.items():
             peers = X[(y == label) & (X[parent] == state)]
-            term = (len(peers) + 1) / (X[parent].count() + 9)
+            term = (len(peers) + 1) / (X[parent].count() + 3 * states)
             for child, value in case.drop(parent).items():
-                term *= ((peers[child] == value).sum() + 1) / (peers[child].count() + 3)
+                term *= ((peers[child] == value).sum() + 1) / (peers[child].count() + states)
             total += term
         return total
 
@@ -195,7 +196,7 @@ def test_mdl_cuts_equal_the_definition():
 def test_family_scores_agree_with_pgmpy(criterion):
     from pgmpy.structure_score import BIC, BDeu
 
-    counts = chain()
+    counts = chain(3000, states=4)
     frame = pd.DataFrame(counts.codes).astype(str)
     oracle = BIC(frame) if criterion == "bic" else BDeu(frame, equivalent_sample_size=2)
     gains = FamilyScores(counts, FEATURES, criterion, 2).gains(1, (0,))

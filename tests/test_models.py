@@ -23,7 +23,7 @@ OPTIONS = {kind: {} for kind in KINDS} | {"knn": {"k": 5}, "sklearn": {"estimato
 
 def dataset(frame):
     target = frames.to_column("disease", frame.disease, numeric=False)
-    return frames.to_dataset(frame.drop(columns="disease"), target)
+    return frames.to_dataset(frames.named_columns(frame.drop(columns="disease")), target)
 
 
 def learn(kind, frame, **options):

@@ -22,6 +22,16 @@ def cross_validate(learn, data, target):
     return np.mean(scores)
 
 
+def to_pyagrum(network):
+    theirs = gum.BayesNet()
+    for name, states in network.states.items():
+        theirs.add(gum.LabelizedVariable(name, name, list(states)))
+    for node, parents in network.parents.items():
+        theirs.addArcs([(parent, node) for parent in reversed(parents)])
+        theirs.cpt(node).fillWith(network.tables[node].ravel().tolist())
+    return theirs
+
+
 def pyagrum_posteriors(network, target, cases):
     engine = gum.LazyPropagation(network)
     engine.addTarget(target)

@@ -1,17 +1,18 @@
 """Learning a graph: hill climbing with a tabu list, scored by BIC or BDeu."""
 
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from math import lgamma, log, prod
 
 import numpy as np
 
-from tenfold.bayes.counting import Counts, n_log_n, representatives, row_patterns
+from tenfold.bayes.counting import Counts, cell_index, n_log_n, representatives, row_patterns
 from tenfold.bayes.structure import Parents
 
 Edge = tuple[str, str]
 
 _MAX_FAMILY_CELLS = 2**16
+_PACK_STATES = 128
 _DIGITS = 6  # gains are rounded, so that equivalent graphs tie exactly
 
 
@@ -30,6 +31,7 @@ class FamilyScores:
         self.codes, self.weights = codes + gappy[:, None], weights.astype(float)
         self.sizes = np.array([counts.sizes[name] for name in nodes]) + gappy
         self.bic, self.prior_rows = score == "bic", prior_rows
+        self._packs = list(self._pack())
         self._gains: dict[tuple[int, tuple[int, ...]], np.ndarray] = {}
 
     def gains(self, node: int, parents: tuple[int, ...]) -> np.ndarray:
@@ -45,17 +47,32 @@ class FamilyScores:
         cells = prod(shape)
         if cells > _MAX_FAMILY_CELLS:  # only required edges lead here
             return gains
-        index = np.ravel_multi_index(tuple(self.codes[family]), shape)
+        index = cell_index(list(self.codes[family]), shape)
         table = np.bincount(index, self.weights, cells).reshape(shape)
-        fitting = np.flatnonzero(self.sizes * cells <= _MAX_FAMILY_CELLS).tolist()
-        joining = [other for other in fitting if other not in family]
-        tables = [table, *(table.sum(axis=axis) for axis in range(len(parents)))] + [
-            np.bincount(self.codes[other] * cells + index, self.weights, self.sizes[other] * cells)
-            for other in joining
-        ]
-        scores = self._scores([each.reshape(-1, shape[-1]) for each in tables])
-        gains[[*parents, *joining]] = scores[1:] - scores[0]
+        tables = {other: table.sum(axis=axis) for axis, other in enumerate(parents)}
+        for members, sizes, codes in self._packs:
+            if min(sizes) * cells <= _MAX_FAMILY_CELLS:
+                joint = np.bincount(codes * cells + index, self.weights, prod(sizes) * cells)
+                for other, size in zip(members, sizes, strict=True):
+                    joint = joint.reshape(size, -1, cells)
+                    if other not in family and size * cells <= _MAX_FAMILY_CELLS:
+                        tables[other] = joint.sum(axis=1)
+                    joint = joint.sum(axis=0)
+        scores = self._scores([each.reshape(-1, shape[-1]) for each in (table, *tables.values())])
+        gains[list(tables)] = scores[1:] - scores[0]
         return gains
+
+    def _pack(self) -> Iterator[tuple[list[int], list[int], np.ndarray]]:
+        """Small variables coded as one, so that a single pass over the rows counts them all."""
+        most = min(_PACK_STATES, len(self.weights) // 32)
+        packs: list[list[int]] = []
+        for node in range(len(self.sizes)):
+            if not packs or self.sizes[[*packs[-1], node]].prod() > most:
+                packs.append([])
+            packs[-1].append(node)
+        for members in packs:
+            sizes = self.sizes[members].tolist()
+            yield members, sizes, cell_index(list(self.codes[members]), sizes)
 
     def _scores(self, tables: list[np.ndarray]) -> np.ndarray:
         """The score of each table of (contexts, states), all in one pass."""
