@@ -11,8 +11,21 @@ test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 # Needs root on Debian, and conda or micromamba.
+test-cluster: export PATH := $(PATH):$(CURDIR)/.venv-conda/condabin
 test-cluster: .venv/installed-for-cluster
-	PATH="$$PATH:$(CURDIR)/.venv-conda/condabin" $(BIN)/pytest -m cluster --numprocesses 2 --dist loadgroup tests/test_cluster.py
+	command -v slurmctld && command -v mungekey && command -v ip || { apt-get update -qq && \
+	  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends slurm-wlm munge iproute2; }
+	command -v conda || micromamba create --yes --quiet --prefix "$(CURDIR)/.venv-conda" --channel conda-forge conda
+	$(BIN)/pytest -m cluster --numprocesses 2 --dist loadgroup tests/test_cluster.py
+
+# Needs root on Debian for Weka, and micromamba for R's bnlearn. Takes about twenty minutes.
+bench: export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.venv-r/bin:$(PATH)
+bench: .venv/installed-for-tests
+	$(BIN)/pip install --quiet --constraint envs/requirements.txt --requirement benchmarks/requirements.txt
+	test -f /usr/share/java/weka.jar && command -v javac || { apt-get update -qq && \
+	  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends weka default-jdk-headless; }
+	test -d .venv-r || micromamba create --yes --quiet --prefix "$(CURDIR)/.venv-r" --channel conda-forge r-bnlearn
+	$(BIN)/python benchmarks/speed.py
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
@@ -33,7 +46,4 @@ lint: .venv/installed-for-tests
 
 .venv/installed-for-cluster: .venv/installed-for-tests envs/requirements-slurm.txt
 	$(BIN)/pip install --quiet --constraint envs/requirements.txt --requirement envs/requirements-slurm.txt
-	command -v slurmctld && command -v mungekey && command -v ip || { apt-get update -qq && \
-	  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends slurm-wlm munge iproute2; }
-	command -v conda || micromamba create --yes --quiet --prefix "$(CURDIR)/.venv-conda" --channel conda-forge conda
 	touch $@

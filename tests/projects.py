@@ -100,7 +100,7 @@ class Project:
             cwd=self.work,
             env=os.environ | {"PYTHONPATH": str(self.root)},
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
             start_new_session=True,
         ) as process:
             try:

@@ -2,9 +2,11 @@
 
 import json
 import random
+import signal
 import subprocess
 import sys
 import time
+from itertools import islice
 from typing import NamedTuple
 
 import pytest
@@ -146,7 +148,6 @@ class Change(NamedTuple):
 
     stale: Project
     expected: dict[str, str]
-    seconds: float
 
     def check_interrupted(self, project):
         """Every file that bears a result's name is whole, be it old or new."""
@@ -160,18 +161,20 @@ def change(tmp_path_factory):
     stale.tenfold()
     patients(seed=2).to_csv(stale.table, index=False)
     fresh = stale.copy(tmp_path_factory.mktemp("fresh"), "results", ".snakemake")
-    start = time.monotonic()
     fresh.tenfold()
-    return Change(stale, fresh.contents(), time.monotonic() - start)
+    return Change(stale, fresh.contents())
 
 
 @pytest.mark.xdist_group("interrupted")
-@pytest.mark.parametrize("tenth", range(10))
-def test_a_kill_at_any_moment_changes_no_result(change, tmp_path, tenth):
-    """Each kill falls in its own tenth of the run. Every second one hits a first run."""
-    project = change.stale.copy(tmp_path, *["results", ".snakemake"] * (tenth % 2))
-    with project.killed_afterwards():
-        time.sleep(0.09 * change.seconds * (tenth + random.Random(tenth).random()))
+@pytest.mark.parametrize("finished_jobs", [0, 1, 2, 3, 5, 7, 8, 9, 10, 11])
+def test_a_kill_at_any_moment_changes_no_result(change, tmp_path, finished_jobs):
+    """A random time after some of 12 jobs. Some kills hit a first run, and some a rerun."""
+    project = change.stale.copy(tmp_path, *["results", ".snakemake"] * (finished_jobs % 2))
+    with project.killed_afterwards() as process:
+        marks = (line for line in process.stderr if line.startswith((b"Building DAG", b"Finished")))
+        assert len(list(islice(marks, 1 + finished_jobs))) == 1 + finished_jobs
+        time.sleep(random.Random(finished_jobs).uniform(0, 0.2))
+    assert process.returncode == -signal.SIGKILL
     change.check_interrupted(project)
     project.recover()
     assert project.contents() == change.expected
