@@ -12,7 +12,7 @@ from tenfold.knn.tile import POINTS, QUERIES, lowest_bit, tile
 from tenfold.preparation import Preparation
 
 _FOURS = 8  # the queries that share one pass over the points, in fours
-_ROUNDING = 2.0**-23
+_ROUNDING = 2.0**-24
 
 # Numba's cache watches this file alone: edit it too after a change to tile.py or to a constant.
 compiled = njit(cache=True, nogil=True, error_model="numpy")
@@ -37,7 +37,7 @@ class Scanner:
         )
         order, starts = distinct_rows(points)
         self.points = _gather(np.asfortranarray(points), order[starts], self.columns)
-        self.panels = _interleave(self.points, self.centres, self.weights, POINTS)
+        self.panels = self._laid_out(self.points, POINTS)
         point_of = np.arange(len(starts)).repeat(np.diff(starts, append=len(points)))
         entries, self.counts = np.unique(point_of * classes + labels[order], return_counts=True)
         self.labels = (entries % classes).astype(np.int16)
@@ -50,16 +50,31 @@ class Scanner:
             np.empty((len(queries), k), np.int16),
             np.zeros((len(queries), self.classes)),
         )
-        fours = _interleave(queries, self.centres, self.weights, QUERIES)
-        # How far rounding to float32 can move a query, or a point near it.
-        slack = (
-            2 * _ROUNDING * np.abs(fours[:, : self.numeric]).sum(axis=1, dtype=float).ravel()
-            + 1e-18
-        )
+        fours = self._laid_out(queries, QUERIES)
+        # Rounding costs a rough distance at most a share of itself and of the query's length.
+        share = (self.panels.shape[1] + 8) * _ROUNDING
+        lengths = np.abs(fours[:, : self.numeric]).sum(axis=1) if self.manhattan else fours[:, 0]
+        errors = (8 * share * lengths.ravel().astype(float) + 1e-36, 1 + 8 * share)
         space = (self.weights, self.numeric, self.manhattan)
         members = (self.first_entry, self.labels, self.counts)
-        _search(queries, fours, slack, self.points, self.panels, space, members, tuple(found))
+        _search(queries, fours, errors, self.points, self.panels, space, members, tuple(found))
         return found
+
+    def _laid_out(self, rows: np.ndarray, width: int) -> np.ndarray:
+        """Scaled float32 rows as (groups, columns, width), which is how `tile` reads them.
+
+        For Euclidean distance, (|q|², 1, -2q) · (1, |p|², p) is |q - p|² at half the cost.
+        """
+        extra = 0 if self.manhattan else 2
+        groups = np.zeros((-(-len(rows) // width), extra + len(self.columns), width), np.float32)
+        _interleave(rows, self.centres, self.weights, groups[:, extra:])
+        if extra:
+            numbers, asking = groups[:, extra : extra + self.numeric], width == QUERIES
+            groups[:, int(asking)] = 1
+            groups[:, int(not asking)] = np.einsum("gcw,gcw->gw", numbers, numbers)
+            if asking:
+                numbers *= -2
+        return groups
 
 
 @compiled
@@ -73,57 +88,52 @@ def _gather(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.nda
 
 @compiled
 def _interleave(
-    rows: np.ndarray, centres: np.ndarray, weights: np.ndarray, width: int
-) -> np.ndarray:
-    """Scaled float32 rows as (groups, columns, width), the layout that `tile` reads."""
-    groups = np.zeros((-(-len(rows) // width), len(weights), width), np.float32)
+    rows: np.ndarray, centres: np.ndarray, weights: np.ndarray, groups: np.ndarray
+) -> None:
     for row in range(len(rows)):
-        group, lane = divmod(row, width)
+        group, lane = divmod(row, groups.shape[2])
         for column in range(len(weights)):
             groups[group, column, lane] = (rows[row, column] - centres[column]) * weights[column]
-    return groups
 
 
 @compiled
 def _search(
     queries: np.ndarray,
     fours: np.ndarray,
-    slack: np.ndarray,
+    errors: tuple,
     points: np.ndarray,
     panels: np.ndarray,
     space: tuple,
     members: tuple,
     found: tuple,
 ) -> None:
-    _, numeric, manhattan = space
+    (slack, growth), (_, numeric, manhattan) = errors, space
+    summed = numeric + panels.shape[1] - points.shape[1]
     k, batch = found[0].shape[1], _FOURS * QUERIES
     room = len(points) + 3 * POINTS
     rough, kept = np.empty((batch, room), np.float32), np.empty((batch, room), np.int32)
     counts, limits = np.empty(batch, np.int64), np.empty(batch, np.int64)
     bounds, tiled = np.empty(batch, np.float32), np.empty(QUERIES * POINTS, np.float32)
-    growth = 1 + (points.shape[1] + 8) * 2 * _ROUNDING
     for first in range(0, len(queries), batch):
         asked, margins = fours[first // QUERIES :][:_FOURS], slack[first:]
         counts[:], limits[:], bounds[:] = 0, k + k // 2 + 16, np.inf
         for panel in range(len(panels)):
             for four in range(len(asked)):
-                word = tile(asked, four, panels, panel, numeric, manhattan, bounds, tiled)
+                word = tile(asked, four, panels, panel, summed, manhattan, bounds, tiled)
                 while word:
                     bit = lowest_bit(word)
                     word &= word - 1
                     query, point = four * QUERIES + bit // POINTS, panel * POINTS + bit % POINTS
                     count = counts[query]
-                    rough[query, count], kept[query, count] = tiled[bit], point
+                    rough[query, count], kept[query, count] = abs(tiled[bit]), point
                     counts[query] = count = count + (point < len(points))
                     if count == limits[query]:
-                        bounds[query] = _bound(
-                            rough[query, :count], k, margins[query], growth, manhattan
-                        )
+                        bounds[query] = _bound(rough[query, :count], k, margins[query], growth)
                         counts[query] = _keep(rough[query, :count], kept[query], bounds[query])
                         limits[query] = max(count, counts[query] * 3 // 2)
         for query in range(min(batch, len(queries) - first)):
             candidates = rough[query, : counts[query]]
-            bound = _bound(candidates, k, margins[query], growth, manhattan)
+            bound = _bound(candidates, k, margins[query], growth)
             near = kept[query, : _keep(candidates, kept[query], bound)]
             _report(
                 first + query,
@@ -135,7 +145,7 @@ def _search(
 
 
 @compiled
-def _bound(rough: np.ndarray, k: int, slack: float, growth: float, manhattan: bool) -> np.float32:
+def _bound(rough: np.ndarray, k: int, slack: float, growth: float) -> np.float32:
     """A rough distance beyond which no point can be among the k nearest.
 
     Positive floats sort as their bits do, so bisecting the bits finds the k-th without branches.
@@ -157,9 +167,7 @@ def _bound(rough: np.ndarray, k: int, slack: float, growth: float, manhattan: bo
             if within <= k + 2:
                 break
     kth = np.float64(np.int32(high).view(np.float32))
-    if manhattan:
-        return np.float32((kth + 2 * slack) * growth)
-    return np.float32(((np.sqrt(kth) + 2 * slack) * growth) ** 2)
+    return np.float32((kth + 2 * slack) * growth)
 
 
 @compiled

@@ -33,7 +33,7 @@ def _type_tile(
     panels: Any,  # float32 (panels, columns, POINTS)
     panel: Any,
     numeric: Any,  # how many columns are numeric; they come first
-    manhattan: Any,
+    manhattan: Any,  # whether these add their absolute gaps, or their products
     bounds: Any,  # float32 (fours * QUERIES)
     out: Any,  # float32 (QUERIES * POINTS), for the distances
 ) -> Any:
@@ -78,9 +78,8 @@ def _generate_tile(context: Any, builder: Any, signature: Any, arguments: Any) -
                 added = term(points, broadcast(address(queries, column, QUERIES, query)))
                 builder.store(builder.fadd(builder.load(total), added, flags=["contract"]), total)
 
-    def squared(a: Any, b: Any) -> Any:
-        gap = builder.fsub(a, b)
-        return builder.fmul(gap, gap, flags=["contract"])
+    def product(a: Any, b: Any) -> Any:
+        return builder.fmul(a, b, flags=["contract"])
 
     def absolute(a: Any, b: Any) -> Any:
         kind = ir.FunctionType(_VECTOR, [_VECTOR])
@@ -95,7 +94,7 @@ def _generate_tile(context: Any, builder: Any, signature: Any, arguments: Any) -
         with then:
             add_up(_INDEX(0), numeric, absolute)
         with otherwise:
-            add_up(_INDEX(0), numeric, squared)
+            add_up(_INDEX(0), numeric, product)
     add_up(numeric, columns, mismatch)
 
     word = _INDEX(0)
