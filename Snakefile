@@ -26,8 +26,7 @@ rule all:
 
 
 onstart:
-    for name, plan in PLANS.items():
-        remove_obsolete_figures(name)
+    for plan in PLANS.values():
         for warning in plan.slow_models():
             logger.warning(warning)
 

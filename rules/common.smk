@@ -90,14 +90,6 @@ def distrust_unrecorded(wildcards):
     return []
 
 
-def remove_obsolete_figures(name):
-    """Those that an earlier run drew, of a model or a view that the study no longer has."""
-    current = set(figure_files(name))
-    for path in (RESULTS / name / "figures").glob("*"):
-        if str(path) not in current and recorded(path):
-            path.unlink()
-
-
 def tuning_steps(wildcards):
     folder = PART.format(**wildcards)
     return {step: f"{folder}/{step}.csv" for step in model_of(wildcards).options.steps}

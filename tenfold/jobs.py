@@ -1,5 +1,6 @@
 """What the scripts share: a log that shows the cause of a failure, and a part's rows."""
 
+import gc
 import glob
 import sys
 import traceback
@@ -21,6 +22,7 @@ FAILURE = "Tenfold stopped in "
 def logged(job: Any) -> Iterator[None]:
     """Send warnings to the job's log, and the cause of a failure there and to the terminal."""
     log = Path(job.log[0])
+    gc.set_threshold(100_000)  # collecting among a library's fresh objects slows its import
     try:
         for output in map(Path, job.output):
             for draft in output.parent.glob(f".{glob.escape(output.name)}.*.draft"):
@@ -35,6 +37,7 @@ def logged(job: Any) -> Iterator[None]:
         with suppress(OSError), log.open("a", encoding="utf-8") as file:  # the disk may be full
             file.write(message)
         sys.exit(1)
+    gc.freeze()  # and at exit it frees nothing that matters
 
 
 def causes_in(logs: Iterable[str]) -> Iterator[str]:

@@ -154,6 +154,8 @@ def test_kdb_chooses_what_real_leave_one_out_would(seed, grouped):
     ours = log_normalise(kdb.classify(model, counts.table(("y",)), counts.codes, 90))
     expected = [naive_kdb(rows, case, model.parents, model.smoothing) for case in rows]
     assert np.exp(ours.T) == pytest.approx(np.array(expected))
+    alone = kdb.classify(model, counts.table(("y",)), counts.part(slice(1)).codes, 1)
+    assert log_normalise(alone) == pytest.approx(ours[:, :1])
 
 
 def naive_mdl(values, labels):

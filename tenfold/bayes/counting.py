@@ -51,7 +51,9 @@ def row_patterns(columns: Sequence[np.ndarray], rows: int) -> np.ndarray:
         if span * size >= 2**62:
             distinct, keys = renumber(keys)
             span = len(distinct)
-        keys, span = keys * size + column + 1, span * size
+        keys *= size
+        keys += column + 1
+        span *= size
     return renumber(keys)[1]
 
 

@@ -5,7 +5,7 @@ the one without its last parent: P = (n + m * P_shorter) / (N + m). A context th
 never saw, or one with a gap, has N = 0 and so falls back on the shorter table.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from tenfold.bayes.inference import log_normalise
 from tenfold.bayes.structure import Parents, conditional_information, mutual_information
 
 MAX_TUNING_ROWS = 10_000  # distinct rows that are left out in turn; all rows are counted
+_BLOCK_CELLS = 2**15
 
 
 class Level(NamedTuple):
@@ -97,28 +98,41 @@ def learn(
 def classify(model: KDependence, class_counts: np.ndarray, codes: Codes, rows: int) -> np.ndarray:
     """Log P(class, row) as (classes, rows), up to a constant."""
     joint = np.log(class_counts + 1.0)[:, None].repeat(rows, axis=1)
-    for name in model.parents:
-        probability = np.full((1, 1), 1 / model.sizes[name])
-        for count, total in _look_up(model, name, len(class_counts), codes):
-            probability = (count + model.smoothing * probability) / (total + model.smoothing)
-        joint += np.log(probability)
+    m, step = model.smoothing, max(_BLOCK_CELLS // len(class_counts), 1)
+    for name, parents in model.parents.items():
+        size = model.sizes[name]
+        tables = [_unpack(level, size, len(class_counts), rows) for level in model.levels[name]]
+        for start in range(0, rows, step):
+            block = slice(start, start + step)
+            states = codes[name][block]
+            context, probability = np.zeros(len(states), int), np.full((1, 1), 1 / size)
+            for parent, table in zip([None, *parents], tables, strict=True):
+                if parent is not None:
+                    keys = _keys(context, codes[parent][block], model.sizes[parent])
+                    context = table.find_context(keys)
+                count = table.count.take(table.find_cell(_keys(context, states, size)), axis=1)
+                probability = (count + m * probability) / (table.total.take(context, axis=1) + m)
+            joint[:, block] += np.log(probability) * (states >= 0)
     return joint
 
 
-def _look_up(
-    model: KDependence, name: str, classes: int, codes: Codes
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each row's n and N in each class, level by level."""
-    context, sizes = np.zeros(len(codes[name]), int), model.sizes
-    for parent, level in zip([None, *model.parents[name]], model.levels[name], strict=True):
-        if parent is not None:
-            context = _find(level.contexts, _keys(context, codes[parent], sizes[parent]))
-        cell = _find(level.cells, _keys(context, codes[name], sizes[name]))
-        label, place = np.divmod(level.entries, max(len(level.cells), 1))
-        count = _spread(label, place, level.counts, classes, len(level.cells))
-        owner = level.cells[place] // sizes[name]
-        total = _spread(label, owner, level.counts, classes, len(level.contexts))
-        yield count.take(cell, axis=1), total.take(np.where(codes[name] < 0, -1, context), axis=1)
+class _Table(NamedTuple):
+    """A level, ready for looking up n and N in each class."""
+
+    find_context: Callable[[np.ndarray], np.ndarray]
+    find_cell: Callable[[np.ndarray], np.ndarray]
+    count: np.ndarray
+    total: np.ndarray
+
+
+def _unpack(level: Level, size: int, classes: int, rows: int) -> _Table:
+    label, place = np.divmod(level.entries, max(len(level.cells), 1))
+    return _Table(
+        _finder(level.contexts, rows),
+        _finder(level.cells, rows),
+        _spread(label, place, level.counts, classes, len(level.cells)),
+        _spread(label, level.cells[place] // size, level.counts, classes, len(level.contexts)),
+    )
 
 
 def _choose_parents(counts: Counts, target: str, features: Sequence[str], most: int) -> Parents:
@@ -135,10 +149,15 @@ def _keys(numbers: np.ndarray, codes: np.ndarray, size: int) -> np.ndarray:
     return np.where(codes < 0, -1, numbers * size + codes)
 
 
-def _find(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """Each key's place among the sorted `known` ones, or -1."""
-    places = known.searchsorted(keys)
-    return np.where(np.append(known, 0)[places] == keys, places, -1)
+def _finder(known: np.ndarray, rows: int) -> Callable[[np.ndarray], np.ndarray]:
+    """A function that gives each key's place among the sorted `known` ones, or -1."""
+    beyond = known.max(initial=0) + 1
+    if beyond < 20 * rows:
+        direct = np.full(beyond + 1, -1)
+        direct[known] = np.arange(len(known))
+        return lambda keys: direct.take(np.clip(keys, -1, beyond))
+    padded = np.append(known, 0)
+    return lambda keys: np.where(padded[places := known.searchsorted(keys)] == keys, places, -1)
 
 
 def _spread(
