@@ -79,7 +79,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def _cases(self, X: Any) -> Table:
         check_is_fitted(self)
-        X = self._checked(X, reset=False)
+        if not (isinstance(X, pd.DataFrame) and X.columns.tolist() == self._names):
+            X = self._checked(X, reset=False)
         cells = dict(zip(self._names, frames.named_columns(X).values(), strict=True))
         self.model_.threads = self._protocol().threads
         return frames.to_cases(cells, self.model_.features, len(X))

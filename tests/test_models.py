@@ -13,9 +13,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from tenfold import frames
+from tenfold.data.read import read_cases
 from tenfold.errors import TenfoldError
 from tenfold.models import KINDS, load_model, model_class
-from tenfold.models.base import Protocol
+from tenfold.models.base import FORMAT, Protocol
+from tenfold.storage import read_json
 from tenfold.study import parse_options
 
 OPTIONS = {kind: {} for kind in KINDS} | {"knn": {"k": 5}, "sklearn": {"estimator": "GaussianNB"}}
@@ -136,3 +138,14 @@ def test_a_newer_format_is_refused(tmp_path):
     model.save(tmp_path / "model.npz")
     with pytest.raises(TenfoldError, match=r"model\.npz.*format 2.*Upgrade Tenfold"):
         load_model(tmp_path / "model.npz")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_models_saved_by_earlier_versions_still_score(kind):
+    """They were learned from simulated rows. Add files for a new format; never replace one."""
+    folder = Path(__file__).parent / "saved_models"
+    expected = read_json(folder / "expected.json")
+    for number in range(1, FORMAT + 1):
+        model = load_model(folder / (name := f"{kind}-format-{number}.npz"))
+        cases = read_cases(folder / "cases.csv", model.record["reading"], list(model.features))
+        assert model.predict(cases.table)[0] == pytest.approx(expected[name], abs=1e-9)

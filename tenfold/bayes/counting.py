@@ -120,7 +120,7 @@ class Counts:
         sizes = [self.sizes[name] for name in variables]
         codes = np.array([self.codes[name].take(rows) for name in variables])
         states = np.array([state for size in sizes for state in range(size)], codes.dtype)
-        return (codes.repeat(sizes, axis=0) == states[:, None]).astype(np.float32)
+        return (codes.repeat(sizes, axis=0) == states[:, None]).view(np.int8).astype(np.float32)
 
 
 class Remainder(Counts):

@@ -26,9 +26,9 @@ class FamilyScores:
         columns = [counts.codes[name] for name in nodes]
         self.rows = len(columns[0])
         distinct, weights = representatives(row_patterns(columns, self.rows))
-        codes = np.array([column[distinct] for column in columns], np.intp)
+        codes = np.array([column.take(distinct) for column in columns])
         gappy = codes.min(axis=1) < 0
-        self.codes, self.weights = codes + gappy[:, None], weights.astype(float)
+        self.codes, self.weights = (codes + gappy[:, None]).astype(np.intp), weights.astype(float)
         self.sizes = np.array([counts.sizes[name] for name in nodes]) + gappy
         self.bic, self.prior_rows = score == "bic", prior_rows
         self._packs = list(self._pack())
@@ -47,23 +47,29 @@ class FamilyScores:
         cells = prod(shape)
         if cells > _MAX_FAMILY_CELLS:  # only required edges lead here
             return gains
-        index = cell_index(list(self.codes[family]), shape)
+        index = cell_index([self.codes[each] for each in family], shape)
         table = np.bincount(index, self.weights, cells).reshape(shape)
-        tables = {other: table.sum(axis=axis) for axis, other in enumerate(parents)}
-        for members, sizes, codes in self._packs:
-            if min(sizes) * cells <= _MAX_FAMILY_CELLS:
-                joint = np.bincount(codes * cells + index, self.weights, prod(sizes) * cells)
-                for other, size in zip(members, sizes, strict=True):
-                    joint = joint.reshape(size, -1, cells)
-                    if other not in family and size * cells <= _MAX_FAMILY_CELLS:
-                        tables[other] = joint.sum(axis=1)
-                    joint = joint.sum(axis=0)
-        scores = self._scores([each.reshape(-1, shape[-1]) for each in (table, *tables.values())])
-        gains[list(tables)] = scores[1:] - scores[0]
+        tables = [table, *(table.sum(axis=axis) for axis in range(len(parents)))]
+        sizes, joining = [each.size for each in tables], []
+        for members, codes, membership in self._packs:
+            if min(self.sizes[each] for each in members) * cells <= _MAX_FAMILY_CELLS:
+                joint = np.bincount(
+                    codes * cells + index, self.weights, membership.shape[1] * cells
+                )
+                tables.append(membership @ joint.reshape(-1, cells) if len(members) > 1 else joint)
+                joining += members
+        stacked = np.concatenate(tables, axis=None).reshape(-1, shape[-1])
+        scores = self._scores(stacked, np.append(sizes, self.sizes[joining] * cells) // shape[-1])
+        gains[joining] = scores[len(sizes) :] - scores[0]
+        gains[self.sizes * cells > _MAX_FAMILY_CELLS] = -np.inf
+        gains[family] = [*(scores[1 : len(sizes)] - scores[0]), -np.inf]
         return gains
 
-    def _pack(self) -> Iterator[tuple[list[int], list[int], np.ndarray]]:
-        """Small variables coded as one, so that a single pass over the rows counts them all."""
+    def _pack(self) -> Iterator[tuple[list[int], np.ndarray, np.ndarray]]:
+        """Small variables coded as one, so that a single pass over the rows counts them all.
+
+        Each pack has its members, its codes, and which of these hold each member's states.
+        """
         most = min(_PACK_STATES, len(self.weights) // 32)
         packs: list[list[int]] = []
         for node in range(len(self.sizes)):
@@ -72,12 +78,14 @@ class FamilyScores:
             packs[-1].append(node)
         for members in packs:
             sizes = self.sizes[members].tolist()
-            yield members, sizes, cell_index(list(self.codes[members]), sizes)
+            states = np.indices(sizes).reshape(len(sizes), -1)
+            membership = np.vstack(
+                [np.eye(n)[:, its] for n, its in zip(sizes, states, strict=True)]
+            )
+            yield members, cell_index(list(self.codes[members]), sizes), membership
 
-    def _scores(self, tables: list[np.ndarray]) -> np.ndarray:
-        """The score of each table of (contexts, states), all in one pass."""
-        contexts = np.array([len(table) for table in tables])
-        cells = np.concatenate(tables)
+    def _scores(self, cells: np.ndarray, contexts: np.ndarray) -> np.ndarray:
+        """The scores of tables stacked as (contexts, states), given how many contexts each has."""
         totals, states = cells.sum(axis=1), cells.shape[1]
         if self.bic:
             terms = n_log_n(cells).sum(axis=1) - n_log_n(totals)

@@ -4,8 +4,10 @@ On a small table, where a cut happens to fall costs more accuracy than anything 
 numeric features there is one classifier for each way of binning, and their logs are averaged.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -60,8 +62,8 @@ class KDB(DiscreteModel):
         numeric = [column for column in table.select(features) if column.numeric]
         depths = DEPTHS if options.depth is None else [options.depth]
         smoothings = SMOOTHINGS if options.m is None else [options.m]
-        members, arrays = [], dict[str, np.ndarray]()
-        for number, bins in enumerate([None, *(options.quantiles if numeric else ())]):
+        members, levels = [], []
+        for bins in [None, *(options.quantiles if numeric else ())]:
             counts, _, details = by_mdl
             if bins:
                 cuts = {column.name: quantile_cuts(column.values, bins) for column in numeric}
@@ -71,31 +73,16 @@ class KDB(DiscreteModel):
             )
             chosen = {"parents": model.parents, "depth": model.depth, "m": model.smoothing}
             members.append(details | chosen)
-            arrays |= {
-                f"{part}-{number}-{index}-{depth}": array.astype(
-                    np.min_scalar_type(array.max(initial=0))
-                )
-                for index, levels in enumerate(model.levels.values())
-                for depth, level in enumerate(levels)
-                for part, array in level._asdict().items()
-            }
-        return Fitted(features, {**members[0], "others": members[1:]}, arrays)
+            levels += [level for its in model.levels.values() for level in its]
+        return Fitted(features, {**members[0], "others": members[1:]}, _pack(levels))
 
     @cached_property
     def _members(self) -> list[tuple[Record, kdb.KDependence]]:
-        def level(key: str) -> kdb.Level:
-            return kdb.Level(
-                *(self.arrays[f"{part}-{key}"].astype(int) for part in kdb.Level._fields)
-            )
-
-        members = []
-        for number, details in enumerate([self.details, *self.details["others"]]):
+        members, stored = [], _unpack(self.arrays)
+        for details in [self.details, *self.details["others"]]:
             parents = details["parents"]
             sizes = {name: len(details["states"][name]) for name in parents}
-            levels = {
-                name: [level(f"{number}-{index}-{depth}") for depth in range(len(its) + 1)]
-                for index, (name, its) in enumerate(parents.items())
-            }
+            levels = {name: list(islice(stored, len(its) + 1)) for name, its in parents.items()}
             members.append(
                 (details, kdb.KDependence(parents, sizes, levels, details["depth"], details["m"]))
             )
@@ -126,3 +113,18 @@ class KDB(DiscreteModel):
             "chosen": {key: self.details[key] for key, value in given.items() if value is None},
             "graph": reverse({self.target: (), **parents}),
         }
+
+
+def _pack(levels: list[kdb.Level]) -> dict[str, np.ndarray]:
+    """All levels as two arrays: thousands of small ones would be slow to save and load."""
+    parts = [part for level in levels for part in level]
+    numbers = np.concatenate([np.zeros(0, int), *parts])
+    return {
+        "numbers": numbers.astype(np.min_scalar_type(numbers.max(initial=0))),
+        "ends": np.cumsum([len(part) for part in parts], dtype=int),
+    }
+
+
+def _unpack(arrays: dict[str, np.ndarray]) -> Iterator[kdb.Level]:
+    parts = iter(np.split(arrays["numbers"].astype(int), arrays["ends"][:-1]))
+    return map(kdb.Level, *[parts] * len(kdb.Level._fields))
