@@ -69,6 +69,14 @@ class Preparation(NamedTuple):
     def scaled(self, values: np.ndarray) -> np.ndarray:
         return (self.filled(values) - self.centres) * self.weights
 
+    def terms(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`encoded` without its zeros: for each cell, the column that it fills and its value."""
+        scaled, widths = self.scaled(values), np.maximum(self.states, 1)
+        places = np.where(self.states, scaled, 0).astype(np.int32)
+        places += widths.cumsum() - widths
+        scaled[:, self.states > 0] = 1
+        return places, scaled
+
     def encoded(self, values: np.ndarray) -> np.ndarray:
         """Filled and scaled, with a 0/1 column for each state of a categorical column."""
         return one_hot(self.scaled(values), self.states)

@@ -167,6 +167,7 @@ def test_bad_calls_say_why_and_lose_nothing(study, results, call, tmp_path):
         (["predict", tmp_path, other], "no finished study"),
         (["export", results, "--model", "knn", "-o", tmp_path / "g.bif"], "not one network"),
         (["run", tmp_path / "nowhere.yaml"], "No such file"),
+        (["run", "--config", "studies=[a.yaml]"], "name study files directly"),
     ]:
         code, _, error = call(*arguments)
         assert code == 2

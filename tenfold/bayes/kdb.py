@@ -5,7 +5,7 @@ the one without its last parent: P = (n + m * P_shorter) / (N + m). A context th
 never saw, or one with a gap, has N = 0 and so falls back on the shorter table.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ from tenfold.bayes.inference import log_normalise
 from tenfold.bayes.structure import Parents, conditional_information, mutual_information
 
 MAX_TUNING_ROWS = 10_000  # distinct rows that are left out in turn; all rows are counted
+MAX_LEVEL_CELLS = 200_000  # a feature takes no parent that would give it more
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, and fall in step with no column
 _BLOCK_CELLS = 2**15
 
 
@@ -55,7 +57,7 @@ def learn(
     grouping = [] if groups is None else [groups]
     rows, weights = representatives(row_patterns([patterns, labels, *grouping], len(labels)))
     codes = {name: counts.codes[name][rows] for name in features}
-    tried = np.flatnonzero(patterns[rows] % (patterns.max() // MAX_TUNING_ROWS + 1) == 0)
+    tried = np.flatnonzero(patterns[rows] * _GOLDEN % 1 < MAX_TUNING_ROWS / (patterns.max() + 1))
     tally = _Tally(labels[rows], classes, weights, None if groups is None else groups[rows], tried)
 
     m = np.array(smoothings, float)[:, None, None]
@@ -63,36 +65,43 @@ def learn(
     scores += np.log(tally.others(np.zeros(len(rows), int)) + 1)
     levels: dict[str, list[Level]] = {}
     for name, its_parents in parents.items():
-        levels[name] = []
-        context, probability = np.zeros(len(rows), int), 1 / counts.sizes[name]
-        for depth in range(max(depths) + 1):
-            if depth <= len(its_parents):
-                contexts = np.zeros(1, int)
-                if depth:
-                    parent = its_parents[depth - 1]
-                    contexts, context = renumber(
-                        _keys(context, codes[parent], counts.sizes[parent])
-                    )
-                cells, cell = renumber(_keys(context, codes[name], counts.sizes[name]))
-                dense = tally.by_class(cell)[:, :-1].ravel()
-                entries = np.flatnonzero(dense)
-                levels[name].append(Level(contexts, cells, entries, dense[entries].astype(int)))
-                total = tally.others(np.where(cell < 0, -1, context))
-                probability = (tally.others(cell) + m * probability) / (total + m)
-                logs = np.log(probability)  # a gap adds the same to every class
-            scores[depth] += logs
+        grown = list(_grow(name, its_parents, codes, counts.sizes, tally, m))
+        levels[name] = [level for level, _ in grown]
+        for depth in range(len(scores)):
+            scores[depth] += grown[min(depth, len(grown) - 1)][1]
 
     errors = np.exp(log_normalise(scores[list(depths)], axis=2)) - tally.own
     brier = (errors**2).sum(axis=2) @ weights[tried] / weights[tried].sum()
     best_depth, best_m = np.unravel_index(brier.round(10).argmin(), brier.shape)
     depth = depths[best_depth]
-    return KDependence(
-        {name: its[:depth] for name, its in parents.items()},
-        counts.sizes,
-        {name: its[: depth + 1] for name, its in levels.items()},
-        depth,
-        smoothings[best_m],
-    )
+    levels = {name: its[: depth + 1] for name, its in levels.items()}
+    parents = {name: its[: len(levels[name]) - 1] for name, its in parents.items()}
+    return KDependence(parents, counts.sizes, levels, depth, smoothings[best_m])
+
+
+def _grow(
+    name: str,
+    parents: Sequence[str],
+    codes: Codes,
+    sizes: Mapping[str, int],
+    tally: "_Tally",
+    m: np.ndarray,
+) -> Iterator[tuple[Level, np.ndarray]]:
+    """A feature's levels, each with the tried rows' log probabilities as (m, classes, rows)."""
+    contexts, context = np.zeros(1, int), np.zeros(len(codes[name]), int)
+    probability = np.array(1 / sizes[name])
+    for parent in [None, *parents]:
+        if parent is not None:
+            contexts, context = renumber(_keys(context, codes[parent], sizes[parent]))
+        cells, cell = renumber(_keys(context, codes[name], sizes[name]))
+        if len(cells) > MAX_LEVEL_CELLS:
+            return
+        dense = tally.by_class(cell)[:, :-1].ravel()
+        entries = np.flatnonzero(dense)
+        total = tally.others(np.where(cell < 0, -1, context))
+        probability = (tally.others(cell) + m * probability) / (total + m)
+        # A gap adds the same to every class.
+        yield Level(contexts, cells, entries, dense[entries].astype(int)), np.log(probability)
 
 
 def classify(model: KDependence, class_counts: np.ndarray, codes: Codes, rows: int) -> np.ndarray:

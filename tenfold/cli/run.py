@@ -12,6 +12,7 @@ from pathlib import Path
 import yaml
 
 from tenfold.cli.terminal import print_table
+from tenfold.errors import TenfoldError
 from tenfold.jobs import FAILURE
 from tenfold.planning import RESULTS, plan_studies
 from tenfold.storage import read_json
@@ -70,6 +71,10 @@ def _split(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
         named = each.lower().endswith((".yaml", ".yml")) and not each.startswith("-")
         leading = not options and not each.startswith(("-", f"{RESULTS}/"))
         is_study = leading or (named and not re.match(r"--.*(config|profile)", before))
+        if re.match(r"--config|-C$", each):
+            raise TenfoldError(
+                f"name study files directly, as in `tenfold run a.yaml`, not by {each}."
+            )
         (studies if is_study else options).append(each)
     return studies, options
 

@@ -32,19 +32,25 @@ class Logistic(Model):
     options_type = LogisticOptions
     title = "Logistic regression"
     complexity: ClassVar = {
-        "learning": "O(n c d s) per iteration",
-        "scoring": "O(c d s)",
-        "space": "O(n d s) to learn; O(c d s) saved",
+        "learning": "O(n c d) per iteration",
+        "scoring": "O(c d)",
+        "space": "O(n d) to learn; O(c d s) saved",
     }
 
     @classmethod
     def fit(cls, options: LogisticOptions, training: Dataset, protocol: Protocol) -> Fitted:
+        from scipy.sparse import csr_array
         from sklearn.linear_model import LogisticRegression
 
         matrix = Matrix.of(training.features)
         preparation = Preparation.fit(matrix, scale=True)
-        encoded, classes = preparation.encoded(matrix.values), len(training.target.labels)
-        slopes, intercepts = np.zeros((classes, encoded.shape[1])), np.zeros(classes)
+        places, values = preparation.terms(matrix.values)
+        classes, width = len(training.target.labels), np.maximum(matrix.states, 1).sum()
+        slopes, intercepts = np.zeros((classes, width)), np.zeros(classes)
+        encoded = values
+        if matrix.states.any():  # one-hot columns are mostly zeros
+            starts = np.arange(0, values.size + 1, values.shape[1])
+            encoded = csr_array((values.ravel(), places.ravel(), starts), (len(values), width))
         if classes > 1:
             # Newton steps reach the optimum itself, so the order of the rows leaves no trace.
             regression = LogisticRegression(C=options.C, solver="newton-cg", tol=1e-10)
@@ -55,8 +61,10 @@ class Logistic(Model):
         return Fitted(training.feature_names, {}, arrays)
 
     def log_probabilities(self, table: Table) -> np.ndarray:
-        encoded = Preparation.among(self.arrays).encoded(Matrix.of(table).values)
-        scores = self.arrays["slopes"] @ encoded.T + self.arrays["intercepts"][:, None]
+        places, values = Preparation.among(self.arrays).terms(Matrix.of(table).values)
+        scores = self.arrays["intercepts"][:, None].repeat(table.rows, axis=1)
+        for place, value in zip(places.T, values.T, strict=True):
+            scores += self.arrays["slopes"].take(place, axis=1) * value
         return scores - np.logaddexp.reduce(scores)
 
     def describe(self) -> Record:
