@@ -119,8 +119,8 @@ def classify(model: KDependence, class_counts: np.ndarray, codes: Codes, rows: i
                 if parent is not None:
                     keys = _keys(context, codes[parent][block], model.sizes[parent])
                     context = table.find_context(keys)
-                count = table.count.take(table.find_cell(_keys(context, states, size)), axis=1)
-                probability = (count + m * probability) / (table.total.take(context, axis=1) + m)
+                count = table.n.take(table.find_cell(_keys(context, states, size)), axis=1)
+                probability = (count + m * probability) / (table.N.take(context, axis=1) + m)
             joint[:, block] += np.log(probability) * (states >= 0)
     return joint
 
@@ -130,8 +130,8 @@ class _Table(NamedTuple):
 
     find_context: Callable[[np.ndarray], np.ndarray]
     find_cell: Callable[[np.ndarray], np.ndarray]
-    count: np.ndarray
-    total: np.ndarray
+    n: np.ndarray
+    N: np.ndarray
 
 
 def _unpack(level: Level, size: int, classes: int, rows: int) -> _Table:
