@@ -38,8 +38,9 @@ class Scorer:
             classes, models, chosen = tuple(record["classes"]), record["models"], record["chosen"]
             costs = cost_matrix(record["costs"], classes)
         except OSError:
+            example = next((each.parent for each in folder.glob("*/scoring.json")), "results/STUDY")
             raise TenfoldError(
-                f"{folder}: no finished study is here. Give a folder such as results/wdbc."
+                f"{folder}: no finished study is here. Give a folder such as {example}."
             ) from None
         except (AttributeError, KeyError, TypeError, ValueError):
             raise TenfoldError(

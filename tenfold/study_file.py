@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from tenfold.errors import TenfoldError, located, unknown
+from tenfold.errors import TenfoldError, listing, located, unknown
 
 Keys = Sequence[str | int]
 _NOTHING = ("", "~", "null")
@@ -21,6 +21,8 @@ class StudyFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lines: dict[tuple, int] = {}
+        if path.suffix.lower() in (".csv", ".tsv", ".data", ".gz", ".xlsx", ".parquet"):
+            raise TenfoldError(f"{path} is a table. Make its study file with `tenfold init`.")
         try:
             root = yaml.compose(path.read_text("utf-8"), yaml.BaseLoader)
             self.contents = root and self._plain(root, ())
@@ -96,7 +98,10 @@ def explain(fault: Any, schema: Any) -> str:
     if fault["type"] == "value_error":
         return str(fault["ctx"]["error"])
     if fault["type"] in ("model_type", "dict_type", "dataclass_type"):
-        return f"this takes keys and values, as in {{key: value}}, not {fault['input']!r}."
+        keys = f" Its keys are {listing(_keys_at(schema, fault['loc']))}." * (
+            fault["type"] == "model_type"
+        )
+        return f"this takes keys and values, as in {{key: value}}, not {fault['input']!r}.{keys}"
     wanted = fault["msg"].removeprefix("Input ").split(", unable")[0].replace("tuple", "list")
     return f"{fault['input']!r} {wanted}." if wanted.startswith("should") else f"{wanted}."
 

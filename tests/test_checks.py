@@ -47,6 +47,7 @@ def test_repeated_cases_are_found_until_they_are_grouped(check):
     assert set(check(twice)) == {"repeated id", "duplicates"}
     assert set(check(twice, drop=["patient_id"])) == {"repeated id", "duplicates"}
     assert check(twice, group="patient_id") == {}
+    assert set(check(frame, group="patient_id")) == {"idle group"}
 
 
 def test_a_rare_class(check):

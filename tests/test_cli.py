@@ -4,11 +4,13 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import measure, patients, rows_of, tenfold
+from helpers import dataset_of, measure, patients, rows_of, tenfold
 from sklearn.metrics import accuracy_score
 
 from tenfold import api
 from tenfold.cli import main
+from tenfold.data.read import read_cases
+from tenfold.errors import TenfoldError
 from tenfold.study import load_study
 
 pytestmark = pytest.mark.xdist_group("cli")
@@ -162,6 +164,8 @@ def test_bad_calls_say_why_and_lose_nothing(study, results, call, tmp_path):
         (["init", other, "--target", "class"], "Did you mean 'the class'"),
         (["init", tmp_path / "latin.csv", "--target", "y"], "use --encoding"),
         (["predict", results, other, "-o", other], "one of this command's inputs"),
+        (["predict", results, other, "-o", tmp_path / "p.xlsx"], "writes CSV"),
+        (["run", other], "tenfold init"),
         (["predict", results, other, "--model", "nb"], "Choose from 'tan', 'knn'"),
         (["predict", results, tmp_path / "few.csv"], "lacks the column"),
         (["predict", tmp_path, other], "no finished study"),
@@ -173,3 +177,24 @@ def test_bad_calls_say_why_and_lose_nothing(study, results, call, tmp_path):
         assert code == 2
         assert message in error
     assert (other.read_bytes(), yaml.read_bytes()) == before
+
+
+def test_the_baselines_cost_is_that_of_the_cheapest_answer(results):
+    rows = pd.read_csv(results / "predictions.csv").query("split == 'cv'")
+    healthy = (rows.truth == WELL).mean()
+    assert measure(results, "baseline").value == pytest.approx(healthy, abs=0.005)
+    assert measure(results, "baseline", "cost").value == pytest.approx(healthy, abs=0.005)
+
+
+def test_headerless_cases_without_their_id_are_not_shifted(tmp_path):
+    frame = patients()[["age", "marker", "disease"]].replace({"ill": 4, "well": 2})
+    frame.set_axis(range(100_000, 100_120)).to_csv(tmp_path / "t.csv", header=False)
+    schema = dataset_of(tmp_path / "t.csv", "column_4").account["schema"]
+    frame.drop(columns="disease").to_csv(tmp_path / "new.csv", header=False)
+    assert (
+        read_cases(tmp_path / "new.csv", schema, ["column_2"]).table["column_2"].values[0]
+        == frame.age[0]
+    )
+    frame.to_csv(tmp_path / "new.csv", header=False, index=False)
+    with pytest.raises(TenfoldError, match="seems to hold the target"):
+        read_cases(tmp_path / "new.csv", schema, ["column_2"])

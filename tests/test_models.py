@@ -95,6 +95,11 @@ def test_a_dropped_node_is_learned_and_summed_out(cases):
             },
             RandomForestClassifier(5, random_state=0),
         ),
+        (
+            "sklearn",
+            {"estimator": "LogisticRegression", "params": {"class_weight": {"ill": "3"}}},
+            LogisticRegression(class_weight={"ill": 3, "well": 1}),
+        ),
     ],
 )
 def test_reference_models_equal_a_scikit_learn_pipeline(kind, options, oracle, cases):

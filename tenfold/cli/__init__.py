@@ -1,6 +1,7 @@
 """The `tenfold` command. Each subcommand's module is imported only when it is called."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -19,6 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if rest and given.command != "run":
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     given.rest = rest
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return import_module(f"tenfold.cli.{given.command}").main(given)
     except TenfoldError as error:

@@ -10,7 +10,7 @@ import numpy as np
 from tenfold.cli.terminal import check_output, keys_as_options
 from tenfold.data.read import Cases, ReadOptions, read_cases
 from tenfold.data.writing import write_rows
-from tenfold.errors import listing
+from tenfold.errors import TenfoldError, listing
 from tenfold.scoring import Scorer
 from tenfold.storage import replacing
 
@@ -21,6 +21,8 @@ def main(given: Namespace) -> int:
     output: Path | None = given.output
     scorer = Scorer.open(given.results, given.model)
     check_output(output, given.results, given.table)
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".parquet", ".gz"):
+        raise TenfoldError(f"{output}: this command writes CSV. End the name in .csv.")
     schema = scorer.model.record["reading"]
     layout = {key: getattr(given, key) for key in ("sheet", "separator", "decimal")}
     options = ReadOptions(encoding=given.encoding or schema["encoding"], **layout)

@@ -48,13 +48,17 @@ def main(given: Namespace) -> int:
             print(warning, file=sys.stderr)
     code, output = _follow([*command, "--snakefile", str(WORKFLOW / "Snakefile"), *options], terse)
 
+    if refused := re.search(r"error: (unrecognized arguments|argument ).*", output):
+        raise TenfoldError(
+            f"{refused[0]}. Settings of a study go in its file; see `snakemake --help`."
+        )
     causes = dict.fromkeys(re.findall(rf"^{FAILURE}.*", output, re.MULTILINE))
     partial = any(
         each.startswith((str(RESULTS), "--until", "-U", "--omit", "-O")) for each in options
     )
     complete = "(Rule: all)" in output or ("Nothing to be done" in output and not partial)
     if causes:
-        print("", *causes, f"The logs are in {RESULTS}/STUDY/logs.", sep="\n", file=sys.stderr)
+        print("", *causes, f"The logs are in {RESULTS}/*/logs.", sep="\n", file=sys.stderr)
     elif terse and (code or not (complete or _PROGRESS.search(output))):
         sys.stderr.write(output)
     if complete and not code:

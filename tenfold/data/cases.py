@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from tenfold.data.cells import Gatherer, Texts
 from tenfold.data.columns import ColumnReader, Filled, fold
+from tenfold.data.formats import TableFile
 from tenfold.data.kinds import named_as_id
 from tenfold.data.layout import Layout, ReadOptions
 from tenfold.data.numerals import marker_spellings, plain_value
@@ -41,6 +42,7 @@ def read_cases(
         layout = file.layout
         if not layout.headed and schema["width"]:
             layout.names = _names_by_position(layout, schema)
+            _check_not_shifted(file, schema)
         else:
             layout.names = _names_as_trained(layout, [*trained, *names])
         _check_names(layout, names, trained)
@@ -84,6 +86,25 @@ def _names_by_position(layout: Layout, schema: dict[str, Any]) -> list[str]:
         f"it has no header and {len(layout.names):,} columns, where the training table had "
         f"{width:,}. Give it the same columns, or a header with the names {listing(names, 3)}."
     )
+
+
+def _check_not_shifted(file: TableFile, schema: dict[str, Any]) -> None:
+    """A file that is one column short may lack its identifier, and not the target."""
+    names, columns = file.layout.names, schema["columns"]
+    identifiers = [i for i, each in enumerate(columns) if each["kind"] == "identifier"]
+    if schema["target"] in names or schema["target"] is None or not identifiers:
+        return
+    place = next(i for i, each in enumerate(columns) if each["name"] == schema["target"])
+    suspect = names[place - (identifiers[0] < place)]
+    cells = Gatherer(file, (), None).gather({suspect}, {suspect})[suspect]
+    found = (
+        {text.strip() for text in cells.spellings.to_pylist()} if isinstance(cells, Texts) else {""}
+    )
+    if found <= set(columns[place]["states"]):
+        raise TableError(
+            f"it has no header and one column fewer than the training table, yet seems to hold "
+            f"the target. Give it all columns, or a header with the names {listing(names, 3)}."
+        )
 
 
 def _names_as_trained(layout: Layout, trained: Iterable[str]) -> list[str]:

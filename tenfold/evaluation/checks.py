@@ -26,6 +26,12 @@ def check_data(dataset: Dataset, split: Split) -> Iterator[Record]:
     sides[split.pool] = split.assignments[0]
     yield from _repeated_ids(dataset, sides)
     yield from _duplicates(dataset, sides)
+    if dataset.groups is not None and np.bincount(dataset.groups).max() == 1:
+        yield _finding(
+            "idle group",
+            f"Every row has its own {dataset.group_name!r}, so `group:` keeps no rows together.",
+            "If some rows share a patient or site, group by a column that names just that.",
+        )
     target = dataset.target
     counts = zip(target.labels, target.take(split.pool).counts().tolist(), strict=True)
     if rare := [f"{name!r} ({count})" for name, count in counts if count < FEW_CASES]:
@@ -110,7 +116,7 @@ def check_models(
         yield _finding(
             "baseline",
             f"By {metric.replace('_', ' ')}, {listing(weak)} did not clearly beat always "
-            "answering the commonest class.",
+            "giving the same answer.",
             "Add rows or better features. Where a rare class matters most, `metric:` and "
             "`costs:` can say so.",
         )

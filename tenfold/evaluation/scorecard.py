@@ -1,11 +1,12 @@
 """The result tables, filled in one model and one split at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from tenfold.decisions import BASELINE, decide
 from tenfold.evaluation.curves import curves, treat_all
 from tenfold.evaluation.estimates import METRICS, Estimate, class_estimates, estimate
 from tenfold.evaluation.predictions import Predictions
@@ -32,6 +33,13 @@ class Scorecard:
         """Enter every measure. Counts are means over the repeats."""
         key = {"model": model, "split": split}
         estimates = {metric: estimate(metric, repeats, self.costs) for metric in self.metrics}
+        if model == BASELINE and self.costs is not None:
+            # The commonest class may be a dear answer, which any model would beat.
+            shares = repeats[0].probabilities.mean(axis=1)
+            cheapest = [
+                replace(r, decisions=decide(r.probabilities, shares, self.costs)) for r in repeats
+            ]
+            estimates["cost"] = estimate("cost", cheapest, self.costs)
         self.summary += [
             key | {"metric": metric} | each.record() | {"rows": len(repeats[0].rows)}
             for metric, each in estimates.items()

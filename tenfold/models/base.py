@@ -157,6 +157,7 @@ class Model:
             f"evidence_{column.name}": np.where(
                 column.missing, np.nan, informed - log_odds(table.with_columns([column.blank()]))
             ).round(10)
+            + 0.0  # or a tiny negative weight prints as -0
             for column in table
         }
 

@@ -109,6 +109,8 @@ class BayesianNetwork(NetworkModel):
         score = "BIC" if self.options.criterion == "bic" else "BDeu"
         tabu = f" with a tabu list of {self.options.tabu}" if self.options.tabu else ""
         limits = ", within given constraints" if self.options.named_nodes else ""
+        if most := self.options.max_parents:
+            limits += f", with at most {most} parent{'s' * (most > 1)} per node"
         return f"a Bayesian network whose graph was found by hill climbing on {score}{tabu}{limits}"
 
     def examine(self, training: Dataset) -> Record:

@@ -87,9 +87,13 @@ class ScikitLearn(Model):
         preparation = Preparation.fit(matrix, options.scale)
         if not options.scale:
             preparation = preparation._replace(centres=np.zeros(len(matrix.states)))
-        labels = np.array(training.target.labels)[training.target.values]  # for `class_weight`
+        labels = training.target.labels
+        if isinstance(weights := options.params.get("class_weight"), dict):
+            for name in weights.keys() - set(labels):
+                raise TenfoldError(f"`class_weight`: {unknown('class', name, labels)}")
+            estimator.set_params(class_weight=dict(enumerate(weights.get(n, 1) for n in labels)))
         try:
-            estimator.fit(preparation.encoded(matrix.values), labels)
+            estimator.fit(preparation.encoded(matrix.values), training.target.values)
         except ValueError as error:
             raise TenfoldError(f"{options.estimator} could not be fitted: {error}") from None
         archive = np.frombuffer(_repeatable(skops.io.dumps(estimator)), np.uint8)
@@ -110,8 +114,7 @@ class ScikitLearn(Model):
         if not table.rows:
             return np.zeros((len(self.classes), 0))
         encoded = Preparation.among(self.arrays).encoded(Matrix.of(table).values)
-        order = [list(self._estimator.classes_).index(name) for name in self.classes]
-        return self._estimator.predict_proba(encoded).T[order]
+        return self._estimator.predict_proba(encoded).T
 
     def log_probabilities(self, table: Table) -> np.ndarray:
         return np.log(np.maximum(self.probabilities(table), np.finfo(float).eps))

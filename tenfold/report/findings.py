@@ -161,7 +161,8 @@ def _costs(results: Results) -> Iterator[str]:
     costs = {name: results.score(name, "cost") for name in results.contenders}
     yield (
         "Decisions minimise the expected cost of mistakes, which may give up accuracy. Per row, "
-        f"{quoted(results.chosen)} costs {estimate(costs[results.chosen])}, and the baseline "
+        f"{quoted(results.chosen)} costs {estimate(costs[results.chosen])}, and the cheapest "
+        "constant answer "
         f"{number(costs[BASELINE]['value'], 'cost')}."
     )
     cheapest = min(results.models, key=lambda name: costs[name]["value"])
@@ -214,7 +215,7 @@ def _complexity(results: Results) -> Iterator[str]:
         yield (
             f"For {quoted(results.chosen)}, learning takes {bounds['learning']}. Scoring a row "
             f"takes {bounds['scoring']}. Here n counts rows and d features; the section on "
-            "complexity has the rest."
+            "complexity explains the other symbols."
         )
 
 

@@ -61,6 +61,8 @@ def _models(results: Results) -> Iterator[str]:
             method = f"the same as {quoted(twins[name])}, but on standardised features"
         yield f"The model {quoted(name)} was {method}."
     yield "The baseline always answered the commonest class of its training rows."
+    if results.study["costs"]:
+        yield "Its cost alone is that of always giving the cheapest answer."
     tuned = any(model["chosen"] for model in results.models.values())
     yield (
         f"All preparation{', tuning' * tuned} and fitting were done within the training rows of "
