@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tenfold.data.folds import make_split, part_names
+from tenfold.core.decisions import decide
 from tenfold.data.ingest import ingest
-from tenfold.decisions import decide
 from tenfold.models import model_class
 from tenfold.models.base import Protocol
-from tenfold.study import Settings
+from tenfold.study.parts import make_split, part_names
+from tenfold.study.study import Settings
 
 KINDS = ("naive_bayes", "tan", "aode", "kdb")
 

@@ -12,15 +12,15 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
+from tenfold.core.decisions import decide
+from tenfold.core.table import Column, Table
 from tenfold.data.dataset import Dataset
-from tenfold.data.folds import FINAL, make_split, part_names
-from tenfold.decisions import decide
 from tenfold.evaluation.estimates import METRICS, class_estimates, estimate
 from tenfold.evaluation.predictions import Predictions
 from tenfold.evaluation.significance import LEVEL, corrected_t_test
 from tenfold.models import model_class
 from tenfold.models.base import Protocol
-from tenfold.table import Column, Table
+from tenfold.study.parts import FINAL, make_split, part_names
 
 MODELS = {"naive_bayes": {}, "knn": {"k": 7}}
 # Rows, rows per group, and how far the classes lie apart in each feature.

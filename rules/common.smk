@@ -8,12 +8,12 @@ from snakemake.exceptions import WorkflowError
 from snakemake.io import IOFile
 
 import tenfold
-from tenfold.data.folds import FINAL
-from tenfold.digests import code_digest
+from tenfold.study.parts import FINAL
+from tenfold.runner.digests import code_digest
 from tenfold.errors import TenfoldError
-from tenfold.jobs import causes_in
+from tenfold.runner.jobs import causes_in
 from tenfold.models import KINDS, MODEL_FILE, model_class
-from tenfold.planning import RESULTS, plan_studies
+from tenfold.runner.planning import RESULTS, plan_studies
 
 ROOT = Path(str(workflow.current_basedir)).parent
 ENVIRONMENT = str(ROOT / "envs/tenfold.yaml")

@@ -1,8 +1,8 @@
+from tenfold.core.storage import write_arrays
 from tenfold.data.dataset import Dataset
-from tenfold.data.folds import Split
-from tenfold.jobs import logged
 from tenfold.models import load_model
-from tenfold.storage import write_arrays
+from tenfold.runner.jobs import logged
+from tenfold.study.parts import Split
 
 with logged(snakemake):
     model = load_model(snakemake.input.model)

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from tenfold.data.ingest import ingest
-from tenfold.jobs import logged
+from tenfold.runner.jobs import logged
 
 with logged(snakemake):
     table = Path(snakemake.params.table) if snakemake.params.table else None

@@ -1,5 +1,5 @@
-from tenfold.jobs import learning_task, logged
 from tenfold.models import model_class
+from tenfold.runner.jobs import learning_task, logged
 
 with logged(snakemake):
     kind = model_class(snakemake.params.model["kind"])

@@ -1,6 +1,6 @@
 from tenfold.data.dataset import Dataset
-from tenfold.data.folds import make_split
-from tenfold.jobs import logged
+from tenfold.runner.jobs import logged
+from tenfold.study.parts import make_split
 
 with logged(snakemake):
     dataset = Dataset.load(snakemake.input.dataset, features=())

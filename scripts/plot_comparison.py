@@ -1,8 +1,8 @@
-from tenfold.jobs import logged
-from tenfold.report.comparison import CURVES, comparison_figure, curve_figure
-from tenfold.report.matrices import confusion_figure
+from tenfold.report.figures.comparison import CURVES, comparison_figure, curve_figure
+from tenfold.report.figures.matrices import confusion_figure
+from tenfold.report.figures.sheet import save
 from tenfold.report.results import Results
-from tenfold.report.sheet import save
+from tenfold.runner.jobs import logged
 
 with logged(snakemake):
     results = Results.load(snakemake.input.results)

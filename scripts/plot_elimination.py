@@ -1,7 +1,7 @@
-from tenfold.jobs import logged
-from tenfold.report.elimination import elimination_figure, survival_figure
+from tenfold.report.figures.elimination import elimination_figure, survival_figure
+from tenfold.report.figures.sheet import save
 from tenfold.report.results import Results
-from tenfold.report.sheet import save
+from tenfold.runner.jobs import logged
 
 with logged(snakemake):
     results = Results.load(snakemake.input.results)

@@ -1,7 +1,7 @@
-from tenfold.jobs import logged
+from tenfold.report.figures.sheet import save
+from tenfold.report.figures.views import views_figure
 from tenfold.report.results import Results
-from tenfold.report.sheet import save
-from tenfold.report.views import views_figure
+from tenfold.runner.jobs import logged
 
 with logged(snakemake):
     save(views_figure(Results.load(snakemake.input.results)), snakemake.output.views)

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from tenfold.jobs import logged
+from tenfold.core.storage import write_text
 from tenfold.report.pages import remove_stale_figures, report_page
 from tenfold.report.results import Results
-from tenfold.storage import write_text
+from tenfold.runner.jobs import logged
 
 with logged(snakemake):
     figures = [Path(figure) for figure in snakemake.input.figures]

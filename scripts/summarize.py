@@ -1,9 +1,9 @@
 from pathlib import Path
 
 from tenfold.data.dataset import Dataset
-from tenfold.data.folds import Split
 from tenfold.evaluation.summary import Summary
-from tenfold.jobs import logged
+from tenfold.runner.jobs import logged
+from tenfold.study.parts import Split
 
 with logged(snakemake):
     summary = Summary(

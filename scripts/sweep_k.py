@@ -1,6 +1,6 @@
-from tenfold.jobs import learning_task, logged
+from tenfold.core.storage import write_csv
 from tenfold.models.knn import sweep_table
-from tenfold.storage import write_csv
+from tenfold.runner.jobs import learning_task, logged
 
 with logged(snakemake):
     write_csv(snakemake.output.sweep, sweep_table(*learning_task(snakemake)))

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tenfold import frames
 from tenfold.bayes import inference
 from tenfold.bayes.network import Network
+from tenfold.data import frames
+from tenfold.data.cases import read_cases
 from tenfold.data.networks import read_network, write_network
-from tenfold.data.read import read_cases
 from tenfold.errors import TenfoldError, located, unknown
-from tenfold.scoring import Scorer
+from tenfold.models.predictor import Scorer
 
 __all__ = ["load_network", "posterior", "predict", "read_network", "write_network"]
 

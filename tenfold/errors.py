@@ -1,12 +1,16 @@
 """Faults that a user can mend. Every face shows them as a message, without a traceback."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class TenfoldError(ValueError):
     """Bad input. The message names the place, the cause and the mend."""
+
+    def __init__(self, message: str, *, keys: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.keys = keys  # those of the study file that the message advises
 
 
 class TableError(TenfoldError):
@@ -19,7 +23,7 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except TenfoldError as error:
-        raise type(error)(f"{place}: {error}") from None
+        raise type(error)(f"{place}: {error}", keys=error.keys) from None
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:

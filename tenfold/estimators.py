@@ -16,18 +16,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from tenfold import frames
 from tenfold.bayes.graph import without
 from tenfold.bayes.network import Network
-from tenfold.decisions import decide
+from tenfold.core.decisions import decide
+from tenfold.core.measures import Metric
+from tenfold.core.table import Table
+from tenfold.data import frames
 from tenfold.errors import TenfoldError, listing, unknown
-from tenfold.measures import Metric
 from tenfold.models import model_class
 from tenfold.models.base import Protocol
-from tenfold.scoring import Scorer, available_threads
-from tenfold.study import parse_options
-from tenfold.study_file import explain, main_fault
-from tenfold.table import Table
+from tenfold.models.predictor import Scorer, available_threads
+from tenfold.study.file import explain, main_fault
+from tenfold.study.study import parse_options
 
 Names = Sequence[str]
 

@@ -13,17 +13,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tenfold import frames
 from tenfold.bayes import structure, validation
 from tenfold.bayes.counting import Counts
 from tenfold.bayes.graph import d_separated, reverse, without
 from tenfold.bayes.network import Network
-from tenfold.data.folds import block_sizes
+from tenfold.core.table import translate
+from tenfold.data import frames
 from tenfold.errors import TenfoldError, unknown
 from tenfold.models.base import Protocol, as_seen
 from tenfold.models.knn import KNNOptions, elimination_table
-from tenfold.scoring import available_threads
-from tenfold.table import translate
+from tenfold.models.predictor import available_threads
+from tenfold.study.parts import block_sizes
 
 Graph = Mapping[Any, Iterable[Any]]
 OutcomeSpace = Mapping[Any, Collection[Any]]

@@ -4,32 +4,17 @@ import re
 import pytest
 from helpers import ROOT, python
 
+ALGORITHMS = {"bayes", "knn"}
 FLOORS = [
-    {
-        "table",
-        "preparation",
-        "measures",
-        "decisions",
-        "storage",
-        "errors",
-        "__init__",
-        "__version__",
-    },
-    {"bayes", "knn"},
-    {
-        "study",
-        "study_file",
-        "survey",
-        "planning",
-        "digests",
-        "jobs",
-        "scoring",
-        "data",
-        "models",
-        "evaluation",
-    },
+    {"errors", "__init__", "__version__"},
+    {"core"},
+    ALGORITHMS,
+    {"data"},
+    {"study", "models"},
+    {"evaluation"},
     {"report"},
-    {"cli", "api", "estimators", "textbook", "frames"},
+    {"runner"},
+    {"cli", "api", "estimators", "textbook"},
 ]
 FLOOR_OF = {room: number for number, rooms in enumerate(FLOORS) for room in rooms}
 
@@ -47,15 +32,15 @@ def test_imports_point_down():
         room = path.relative_to(ROOT / "tenfold").with_suffix("").parts[0]
         for package, *inner in imports(path):
             if package == "tenfold" and inner and inner[0] != room:
-                assert FLOOR_OF[inner[0]] <= FLOOR_OF[room] - (room in FLOORS[1]), (path, inner)
-            assert not (room in FLOORS[1] and package in ("pandas", "snakemake", "pathlib")), path
+                assert FLOOR_OF[inner[0]] <= FLOOR_OF[room] - (room in ALGORITHMS), (path, inner)
+            assert not (room in ALGORITHMS and package in ("pandas", "snakemake", "pathlib")), path
 
 
 def test_a_small_job_imports_numpy_alone(tmp_path):
     script = """
 import sys, numpy as np
-from tenfold import jobs
-from tenfold.table import Column, Table
+from tenfold.runner import jobs
+from tenfold.core.table import Column, Table
 values = np.arange(400.0)
 table = Table([Column("x", values), Column("y", (values > 9).astype(int), ("a", "b"))])
 for kind in map(jobs.model_class, ["naive_bayes", "tan", "aode", "kdb", "network", "knn"]):

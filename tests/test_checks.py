@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from helpers import dataset_of, patients
 
-from tenfold.data.folds import make_split
 from tenfold.evaluation.checks import check_data, check_models
+from tenfold.study.parts import make_split
 
 CV = {"folds": 5, "repeats": 1, "shuffle": True, "stratify": True}
 

@@ -9,9 +9,9 @@ from sklearn.metrics import accuracy_score
 
 from tenfold import api
 from tenfold.cli import main
-from tenfold.data.read import read_cases
+from tenfold.data.cases import read_cases
 from tenfold.errors import TenfoldError
-from tenfold.study import load_study
+from tenfold.study.study import load_study
 
 pytestmark = pytest.mark.xdist_group("cli")
 

@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from tenfold.decisions import cost_matrix, decide
+from tenfold.core.decisions import cost_matrix, decide
 from tenfold.evaluation.curves import curves
 from tenfold.evaluation.estimates import class_estimates, estimate
 from tenfold.evaluation.predictions import Predictions

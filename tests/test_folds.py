@@ -9,8 +9,8 @@ from sklearn.model_selection import (
     train_test_split,
 )
 
-from tenfold.data.folds import make_split, part_names
 from tenfold.errors import TenfoldError
+from tenfold.study.parts import make_split, part_names
 
 CV = {"folds": 5, "repeats": 1, "shuffle": True, "stratify": True}
 

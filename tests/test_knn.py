@@ -7,12 +7,12 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from tenfold.data.folds import assign_folds
+from tenfold.core.preparation import Matrix, Preparation
 from tenfold.estimators import KNNClassifier
 from tenfold.knn import search
 from tenfold.knn.sweep import Tuning
 from tenfold.knn.votes import vote_shares
-from tenfold.preparation import Matrix, Preparation
+from tenfold.study.parts import assign_folds
 
 
 @pytest.fixture(params=["numpy", "compiled"])

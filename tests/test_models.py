@@ -12,13 +12,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from tenfold import frames
-from tenfold.data.read import read_cases
+from tenfold.core.storage import read_json
+from tenfold.data import frames
+from tenfold.data.cases import read_cases
 from tenfold.errors import TenfoldError
 from tenfold.models import KINDS, load_model, model_class
 from tenfold.models.base import FORMAT, Protocol
-from tenfold.storage import read_json
-from tenfold.study import parse_options
+from tenfold.study.study import parse_options
 
 OPTIONS = {kind: {} for kind in KINDS} | {"knn": {"k": 5}, "sklearn": {"estimator": "GaussianNB"}}
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tenfold.bayes import bif, xdsl
 from tenfold.bayes.network import Network
+from tenfold.data.network_formats import bif, xdsl
 from tenfold.data.networks import read_network, write_network
 from tenfold.errors import TenfoldError
 

@@ -13,8 +13,9 @@ import pyarrow.parquet as pq
 import pytest
 from openpyxl import Workbook
 
-from tenfold.data import limits
-from tenfold.data.read import ReadOptions, read_table
+from tenfold.data.reading import limits
+from tenfold.data.reading.layout import ReadOptions
+from tenfold.data.reading.read import read_table
 from tenfold.errors import TableError
 
 CLEAN = "dose,site,class\n1.5,arm,a\n2.25,leg,b\n3,arm,a\n,leg,b\n"
@@ -259,7 +260,8 @@ def test_the_account_is_plain_data_without_private_cells(write):
 def test_reading_imports_nothing_heavy(write, tmp_path):
     pq.write_table(pa.table(CELLS), tmp_path / "table.parquet")
     code = (
-        "import sys; from tenfold.data.read import *\n"
+        "import sys; from tenfold.data.reading.read import *\n"
+        "from tenfold.data.cases import read_cases\n"
         "for path in sys.argv[1:]: read_cases(path, read_table(path).schema, ['dose', 'site'])\n"
         "assert not {'pandas', 'clevercsv', 'python_calamine'} & set(sys.modules)"
     )

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from tenfold.data.read import ReadOptions, read_cases, read_table
+from tenfold.data.cases import read_cases
+from tenfold.data.reading.layout import ReadOptions
+from tenfold.data.reading.read import read_table
 from tenfold.errors import TableError
 
 SCATTERED = [str(i * 37 % 101 + 1000) for i in range(40)]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tenfold.data.read import read_table
+from tenfold.data.reading.read import read_table
 from tenfold.errors import TableError
 
 

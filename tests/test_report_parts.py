@@ -6,14 +6,14 @@ from itertools import combinations, pairwise
 
 import pytest
 
-from tenfold.report.comparison import comparison_figure
-from tenfold.report.findings import findings
-from tenfold.report.layering import Layering
-from tenfold.report.methods import methods
-from tenfold.report.model_figures import model_figure
+from tenfold.report.figures.comparison import comparison_figure
+from tenfold.report.figures.layering import Layering
+from tenfold.report.figures.model_figures import model_figure
+from tenfold.report.figures.sheet import save
 from tenfold.report.pages import report_page
 from tenfold.report.results import Results, matching
-from tenfold.report.sheet import save
+from tenfold.report.text.findings import findings
+from tenfold.report.text.methods import methods
 from tenfold.report.wording import amount, count, number, series, short
 
 

@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT
 from projects import SMALL, WITH_KNN, Project, edit, jobs_in, prepend
 
-from tenfold import digests
+from tenfold.runner import digests
 
 pytestmark = pytest.mark.xdist_group("reruns")
 
@@ -127,7 +127,7 @@ def test_knn_code_reruns_no_other_model(project, summing_up):
 
 
 def test_plotting_code_reruns_figures_and_reports(project, finished):
-    prepend(project.root / "tenfold/report/sheet.py", "# changed")
+    prepend(project.root / "tenfold/report/figures/sheet.py", "# changed")
     shown = {job for job in finished.jobs if job.startswith(("plot_", "report", "index"))}
     assert project.pending() == shown
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import patients, snakemake
 
 from tenfold.errors import TenfoldError
-from tenfold.planning import plan_studies
+from tenfold.runner.planning import plan_studies
 
 START = "table: t.csv\ntarget: disease\n"
 

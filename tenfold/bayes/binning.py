@@ -6,7 +6,7 @@ from math import log
 import numpy as np
 
 from tenfold.bayes.counting import n_log_n
-from tenfold.table import MISSING, code_type
+from tenfold.core.table import MISSING, code_type
 
 MAX_CANDIDATES = 10_000  # a column with more distinct values is cut only at this many quantiles
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tenfold.bayes.graph import reverse, topological_order
-from tenfold.table import code_type
+from tenfold.core.table import code_type
 
 
 @dataclass(frozen=True, eq=False)

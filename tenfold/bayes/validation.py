@@ -10,7 +10,7 @@ from tenfold.bayes.counting import Counts, Remainder
 from tenfold.bayes.inference import classify
 from tenfold.bayes.network import Network
 from tenfold.bayes.structure import Parents, learn_table
-from tenfold.decisions import decide
+from tenfold.core.decisions import decide
 
 
 class OnDemand(dict):

@@ -5,7 +5,7 @@ from argparse import Namespace
 from tenfold.cli.terminal import check_output
 from tenfold.data.networks import write_network
 from tenfold.errors import TenfoldError
-from tenfold.scoring import Scorer
+from tenfold.models.predictor import Scorer
 
 
 def main(given: Namespace) -> int:

@@ -10,12 +10,12 @@ import yaml
 from pydantic import ValidationError
 
 from tenfold.cli.terminal import keys_as_options, print_table
+from tenfold.core.storage import Record, write_text
 from tenfold.data.dataset import Dataset
 from tenfold.data.ingest import ingest
 from tenfold.errors import TenfoldError, listing
-from tenfold.storage import Record, write_text
-from tenfold.study import DEFAULT_MODELS, Settings
-from tenfold.study_file import explain, main_fault
+from tenfold.study.file import explain, main_fault
+from tenfold.study.study import DEFAULT_MODELS, Settings
 
 _SUGGESTIONS = {
     "positive": "CLASS  # of two classes, the one to detect; the default is the rarer",

@@ -8,11 +8,12 @@ from typing import BinaryIO
 import numpy as np
 
 from tenfold.cli.terminal import check_output, keys_as_options
-from tenfold.data.read import Cases, ReadOptions, read_cases
+from tenfold.core.storage import replacing
+from tenfold.data.cases import Cases, read_cases
+from tenfold.data.reading.layout import ReadOptions
 from tenfold.data.writing import write_rows
 from tenfold.errors import TenfoldError, listing
-from tenfold.scoring import Scorer
-from tenfold.storage import replacing
+from tenfold.models.predictor import Scorer
 
 _BLOCK_ROWS = 2**18
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import yaml
 
 from tenfold.cli.terminal import print_table
+from tenfold.core.storage import read_json
 from tenfold.errors import TenfoldError
-from tenfold.jobs import FAILURE
-from tenfold.planning import RESULTS, plan_studies
-from tenfold.storage import read_json
+from tenfold.runner.jobs import FAILURE
+from tenfold.runner.planning import RESULTS, plan_studies
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the workflow inside the package; a clone has it beside.

@@ -1,6 +1,5 @@
 """What the subcommands share in talking to the user."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,7 +32,7 @@ def keys_as_options(keys: Collection[str]) -> Iterator[None]:
     try:
         yield
     except TenfoldError as error:
-        advised = dict.fromkeys(key for key in re.findall(r"`(\w+):", str(error)) if key in keys)
+        advised = [key for key in error.keys if key in keys]
         if not advised:
             raise
         options = " or ".join(f"--{key}" for key in advised)

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tenfold.data.cells import Gatherer, Texts
-from tenfold.data.columns import ColumnReader, Filled, fold
-from tenfold.data.formats import TableFile
-from tenfold.data.kinds import named_as_id
-from tenfold.data.layout import Layout, ReadOptions
-from tenfold.data.numerals import marker_spellings, plain_value
-from tenfold.data.opening import open_table
+from tenfold.core.table import Column, Table, translate
+from tenfold.data.reading.cells import Gatherer, Texts
+from tenfold.data.reading.columns import ColumnReader, Filled, spelling_key
+from tenfold.data.reading.formats import TableFile
+from tenfold.data.reading.kinds import named_as_id
+from tenfold.data.reading.layout import Layout, ReadOptions
+from tenfold.data.reading.numerals import marker_spellings, plain_value
+from tenfold.data.reading.opening import open_table
 from tenfold.errors import TableError, listing
-from tenfold.table import Column, Table, translate
 
 
 @dataclass(frozen=True)
@@ -129,10 +129,12 @@ def _check_names(layout: Layout, names: Sequence[str], trained: Iterable[str]) -
 
 def _onto_states(name: str, filled: Filled, states: Sequence[str]) -> Column:
     code = {state: index for index, state in enumerate(states)}
-    by_fold, by_value = _unambiguous(states, fold), _unambiguous(states, plain_value)
+    by_spelling, by_value = _unambiguous(states, spelling_key), _unambiguous(states, plain_value)
     by_value.pop(None, None)
     found = [
-        text if text in code else by_fold.get(fold(text)) or by_value.get(plain_value(text), text)
+        text
+        if text in code
+        else by_spelling.get(spelling_key(text)) or by_value.get(plain_value(text), text)
         for text in filled.texts.to_pylist()
     ]
     for state in sorted(set(found).difference(code)):

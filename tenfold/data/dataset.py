@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from tenfold.core.storage import Record, open_arrays, write_arrays
+from tenfold.core.table import Column, Table
 from tenfold.errors import TenfoldError, unknown
-from tenfold.storage import Record, open_arrays, write_arrays
-from tenfold.table import Column, Table
 
 
 def check_columns(
@@ -19,8 +19,10 @@ def check_columns(
     for name in [named] if isinstance(named, str) else named or []:
         if name not in columns:
             headless = all(re.fullmatch(r"column_\d+", column) for column in columns)
-            hint = " No header was found; if there is one, set `header: true`." * headless
-            raise TenfoldError(unknown("column", name, columns) + hint)
+            if headless:
+                hint = "No header was found; if there is one, set `header: true`."
+                raise TenfoldError(f"{unknown('column', name, columns)} {hint}", keys=["header"])
+            raise TenfoldError(unknown("column", name, columns))
         if name == target and key in ("group", "drop", "numeric"):
             raise TenfoldError(f"{target!r} is the target. Take it out of `{key}:`.")
 

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from tenfold.data.cases import read_cases
 from tenfold.data.dataset import Dataset
-from tenfold.data.read import ReadOptions, read_cases, read_table
+from tenfold.data.reading.layout import ReadOptions
+from tenfold.data.reading.read import read_table
 from tenfold.errors import TableError, listing
 
 

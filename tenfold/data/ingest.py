@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from tenfold.core.storage import Record
+from tenfold.core.table import Column
 from tenfold.data.dataset import Dataset, check_columns
-from tenfold.data.read import Profile
+from tenfold.data.reading.columns import Profile
 from tenfold.data.sources import read_source
 from tenfold.errors import TableError, listing, located
-from tenfold.storage import Record
-from tenfold.table import Column
 
 MAX_CLASSES = 200
 
@@ -30,7 +30,8 @@ def ingest(settings: Record, path: Path | None) -> Dataset:
         if not features:
             raise TableError(
                 "no column is left to learn from. Shorten `drop:`, or name a column that was "
-                "taken for an identifier or text under `numeric:` or `categorical:`."
+                "taken for an identifier or text under `numeric:` or `categorical:`.",
+                keys=["numeric", "categorical"],
             )
         if settings["group"] and (gaps := table[settings["group"]].missing).any():
             raise TableError(

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tenfold import storage
-from tenfold.bayes import bif, xdsl
 from tenfold.bayes.network import Network
+from tenfold.core import storage
+from tenfold.data.network_formats import bif, xdsl
 from tenfold.errors import TenfoldError, located
 
 

@@ -5,11 +5,12 @@ from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tenfold.core.storage import Record
+from tenfold.core.table import Column
 from tenfold.data.networks import read_network
-from tenfold.data.read import Reading, ReadOptions, read_table
+from tenfold.data.reading.layout import ReadOptions
+from tenfold.data.reading.read import Reading, read_table
 from tenfold.data.writing import write_rows
-from tenfold.storage import Record
-from tenfold.table import Column
 
 
 def read_options(settings: Record) -> ReadOptions:

@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from tenfold.core.storage import FORMULA, PLAIN_NUMBER, inert
+from tenfold.core.table import Column
 from tenfold.data.arrow import from_numpy, strings
-from tenfold.storage import FORMULA, PLAIN_NUMBER, inert
-from tenfold.table import Column
 
-Cells: TypeAlias = np.ndarray | Column | pa.Array
+Writable: TypeAlias = np.ndarray | Column | pa.Array
 
 
-def write_rows(file: BinaryIO, columns: Mapping[str, Cells], header: bool = True) -> None:
+def write_rows(file: BinaryIO, columns: Mapping[str, Writable], header: bool = True) -> None:
     if header:
         line = io.StringIO()
         csv.writer(line).writerow(map(inert, columns))
@@ -31,7 +31,7 @@ def write_rows(file: BinaryIO, columns: Mapping[str, Cells], header: bool = True
     pyarrow.csv.write_csv(pa.Table.from_arrays(arrays, list(columns)), file, options)
 
 
-def _as_arrow(cells: Cells) -> pa.Array:
+def _as_arrow(cells: Writable) -> pa.Array:
     """Numbers with nulls for gaps, or dictionary-coded text."""
     if isinstance(cells, Column):
         codes = from_numpy(cells.values, cells.missing)

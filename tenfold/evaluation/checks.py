@@ -6,11 +6,11 @@ import numpy as np
 
 from tenfold.bayes.binning import bin_codes, mdl_cuts
 from tenfold.bayes.counting import row_patterns
+from tenfold.core.storage import Record
+from tenfold.core.table import Column
 from tenfold.data.dataset import Dataset
-from tenfold.data.folds import Split
 from tenfold.errors import listing
-from tenfold.storage import Record
-from tenfold.table import Column
+from tenfold.study.parts import Split
 
 FEW_CASES = 20
 _SAMPLE = 50_000

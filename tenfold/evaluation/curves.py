@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tenfold.storage import Record
+from tenfold.core.storage import Record
 
 _POINTS = 100  # thresholds per side
 _CALIBRATION_BINS = 10

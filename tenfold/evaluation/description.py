@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tenfold.core.storage import Record
+from tenfold.core.table import Column
 from tenfold.data.dataset import Dataset
-from tenfold.data.folds import Split
 from tenfold.errors import TenfoldError
-from tenfold.storage import Record
-from tenfold.table import Column
+from tenfold.study.parts import Split
 
 MAX_VIEW_ROWS = 1500
 _MAX_SUBGROUPS = 50

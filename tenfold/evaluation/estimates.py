@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from tenfold import measures
+from tenfold.core import measures
+from tenfold.core.storage import Record
 from tenfold.evaluation.predictions import Predictions
-from tenfold.storage import Record
 
 METRICS = ("accuracy", "balanced_accuracy", "macro_f1", "auc", "brier", "log_loss")
 

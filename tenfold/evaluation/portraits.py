@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from tenfold.bayes.graph import d_separated
+from tenfold.core.storage import Record, inert, read_csv
 from tenfold.data.dataset import Dataset
-from tenfold.data.folds import FINAL
 from tenfold.evaluation.significance import judge_independencies
 from tenfold.models import MODEL_FILE, load_model
-from tenfold.storage import Record, inert, read_csv
+from tenfold.study.parts import FINAL
 
 _NEAR = 0.01  # a k within one point of the best accuracy fits well
 

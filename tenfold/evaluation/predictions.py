@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tenfold import measures
+from tenfold.core import measures
 
 
 @dataclass(frozen=True)

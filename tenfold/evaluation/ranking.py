@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from tenfold.decisions import BASELINE
+from tenfold.core.decisions import BASELINE
+from tenfold.core.measures import LOSSES, OF_DECISIONS, first_best
+from tenfold.core.storage import Record
 from tenfold.evaluation.estimates import Estimate
 from tenfold.evaluation.significance import compare
-from tenfold.measures import LOSSES, OF_DECISIONS, first_best
-from tenfold.storage import Record
 
 
 @dataclass

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from tenfold.decisions import BASELINE, decide
+from tenfold.core.decisions import BASELINE, decide
+from tenfold.core.storage import Record, write_csv
+from tenfold.core.table import Column
 from tenfold.evaluation.curves import curves, treat_all
 from tenfold.evaluation.estimates import METRICS, Estimate, class_estimates, estimate
 from tenfold.evaluation.predictions import Predictions
-from tenfold.storage import Record, write_csv
-from tenfold.table import Column
 
 
 @dataclass

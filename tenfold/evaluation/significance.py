@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 from scipy.special import chdtrc, stdtr, stdtrit
 
-from tenfold.measures import LOSSES
-from tenfold.storage import Record
+from tenfold.core.measures import LOSSES
+from tenfold.core.storage import Record
 
 LEVEL = 0.05
 UNCLEAR = "no clear difference"

@@ -7,11 +7,12 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from tenfold.core.decisions import BASELINE, cost_matrix, decide, preference
+from tenfold.core.storage import Record, open_arrays, replacing, write_csv, write_json
+from tenfold.core.table import Column
 from tenfold.data.dataset import Dataset
 from tenfold.data.external import read_external
-from tenfold.data.folds import FINAL, Split, part_names
 from tenfold.data.writing import write_rows
-from tenfold.decisions import BASELINE, cost_matrix, decide, preference
 from tenfold.evaluation import checks
 from tenfold.evaluation.description import describe_data, subgroups
 from tenfold.evaluation.estimates import Estimate
@@ -20,8 +21,7 @@ from tenfold.evaluation.predictions import Predictions
 from tenfold.evaluation.ranking import Ranking
 from tenfold.evaluation.scorecard import Scorecard
 from tenfold.models import MODEL_FILE, load_model
-from tenfold.storage import Record, open_arrays, replacing, write_csv, write_json
-from tenfold.table import Column
+from tenfold.study.parts import FINAL, Split, part_names
 
 
 class _Fold(NamedTuple):

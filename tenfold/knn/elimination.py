@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenfold.decisions import NOISE
+from tenfold.core.decisions import NOISE
+from tenfold.core.preparation import Matrix, Preparation, one_hot
 from tenfold.knn.sweep import Choice, Tuning, best_place
-from tenfold.preparation import Matrix, Preparation, one_hot
 
 
 class Step(NamedTuple):

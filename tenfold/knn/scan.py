@@ -7,9 +7,9 @@ rounding can do. Float64 then measures those few, so the result is exact.
 import numpy as np
 from numba import njit
 
+from tenfold.core.preparation import Preparation
 from tenfold.knn.distance import MISMATCH, TIE, Neighbours, column_order, distinct_rows
 from tenfold.knn.tile import POINTS, QUERIES, lowest_bit, tile
-from tenfold.preparation import Preparation
 
 _FOURS = 8  # the queries that share one pass over the points, in fours
 _ROUNDING = 2.0**-24

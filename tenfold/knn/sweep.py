@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenfold import measures
-from tenfold.decisions import decide
+from tenfold.core import measures
+from tenfold.core.decisions import decide
+from tenfold.core.preparation import Matrix, Preparation
 from tenfold.knn.distance import Neighbours
 from tenfold.knn.search import Search
 from tenfold.knn.votes import vote_shares
-from tenfold.preparation import Matrix, Preparation
 
 MAX_TRAINING_QUERIES = 1000  # per fold, for the training curve alone
 

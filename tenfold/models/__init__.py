@@ -4,9 +4,9 @@ from importlib import import_module
 from pathlib import Path
 from zipfile import BadZipFile
 
+from tenfold.core.storage import open_arrays
 from tenfold.errors import TenfoldError, unknown
 from tenfold.models.base import FORMAT, Model
-from tenfold.storage import open_arrays
 
 MODEL_FILE = "model.npz"
 KINDS = {

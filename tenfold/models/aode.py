@@ -6,11 +6,11 @@ from typing import ClassVar
 import numpy as np
 
 from tenfold.bayes import aode
+from tenfold.core.storage import Record
+from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.models.base import Fitted, Protocol, Shape
 from tenfold.models.discrete import DiscreteModel, SmoothingOptions, bin_training
-from tenfold.storage import Record
-from tenfold.table import Table
 
 
 @dataclass(frozen=True)

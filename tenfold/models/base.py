@@ -8,10 +8,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from tenfold.bayes.network import Network
+from tenfold.core.storage import Record, write_arrays
+from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
-from tenfold.storage import Record, write_arrays
-from tenfold.table import Table
 
 FORMAT = 1
 

@@ -12,11 +12,11 @@ from tenfold.bayes.binning import bin_codes, bin_names, mdl_cuts
 from tenfold.bayes.counting import Codes, Counts
 from tenfold.bayes.network import Network
 from tenfold.bayes.structure import Parents, learn_tables
+from tenfold.core.storage import Record
+from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
 from tenfold.models.base import Fitted, Model, Options
-from tenfold.storage import Record
-from tenfold.table import Table
 
 
 @dataclass(frozen=True)

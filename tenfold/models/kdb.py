@@ -17,12 +17,12 @@ from tenfold.bayes import kdb
 from tenfold.bayes.binning import quantile_cuts
 from tenfold.bayes.graph import reverse
 from tenfold.bayes.inference import log_normalise
+from tenfold.core.storage import Record
+from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
 from tenfold.models.base import Fitted, Options, Protocol, Shape
 from tenfold.models.discrete import DiscreteModel, bin_training, binned_codes, count_bins
-from tenfold.storage import Record
-from tenfold.table import Table
 
 DEPTHS = range(6)
 SMOOTHINGS = (1.0, 4.0, 16.0)

@@ -7,17 +7,17 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
+from tenfold.core.preparation import Matrix, Preparation
+from tenfold.core.storage import Record, inert, read_csv
+from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
-from tenfold.data.folds import assign_folds
 from tenfold.errors import TenfoldError
 from tenfold.knn.elimination import eliminate
 from tenfold.knn.search import Search
 from tenfold.knn.sweep import Choice, Tuning, best_place
 from tenfold.knn.votes import vote_shares, voters
 from tenfold.models.base import Fitted, Model, Options, Protocol, Shape
-from tenfold.preparation import Matrix, Preparation
-from tenfold.storage import Record, inert, read_csv
-from tenfold.table import Table
+from tenfold.study.parts import assign_folds
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import ClassVar, Literal, Self
 from tenfold.bayes import independence
 from tenfold.bayes.graph import reverse, topological_order
 from tenfold.bayes.search import FamilyScores, hill_climb
+from tenfold.core.storage import Record
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError, located, unknown
 from tenfold.models.base import Fitted, Protocol, Shape
 from tenfold.models.discrete import NetworkModel, SmoothingOptions, bin_training
-from tenfold.storage import Record
 
 Edges = tuple[tuple[str, str], ...]
 

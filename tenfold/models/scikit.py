@@ -11,12 +11,12 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 
+from tenfold.core.preparation import Matrix, Preparation
+from tenfold.core.storage import Record
+from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError, listing, unknown
 from tenfold.models.base import Fitted, Model, Options, Protocol, Shape
-from tenfold.preparation import Matrix, Preparation
-from tenfold.storage import Record
-from tenfold.table import Table
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,11 +12,12 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tenfold.bayes.graph import reverse
-from tenfold.report import commentary, wording
-from tenfold.report.findings import findings, headline
-from tenfold.report.methods import interval_methods, methods
-from tenfold.report.palette import look
+from tenfold.report import wording
+from tenfold.report.figures.palette import look
 from tenfold.report.results import FEW_ROWS, Results, matching
+from tenfold.report.text import commentary
+from tenfold.report.text.findings import findings, headline
+from tenfold.report.text.methods import interval_methods, methods
 
 _LIBRARIES = ("snakemake", "numpy", "scipy", "scikit-learn", "pyarrow", "matplotlib", "seaborn")
 _FILE_KEYS = ("table", "external")

@@ -6,8 +6,8 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, Self
 
-from tenfold.decisions import BASELINE
-from tenfold.storage import Record, read_json
+from tenfold.core.decisions import BASELINE
+from tenfold.core.storage import Record, read_json
 
 FEW_ROWS = 10  # a calibration point with fewer is mostly noise
 

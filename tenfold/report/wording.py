@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from tenfold.measures import LOSSES
-from tenfold.storage import Record
+from tenfold.core.measures import LOSSES
+from tenfold.core.storage import Record
 
 UNKNOWN = "–"
 MEASURES = {

@@ -1,0 +1,191 @@
+"""The figures' one style, and a sheet that is laid out in inches.
+
+Matplotlib's layout engines draw a figure several times to place its parts. Measuring the few
+labels that vary is much quicker.
+"""
+
+import io
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from tenfold.core.storage import replacing, write_text
+from tenfold.report.figures.palette import FAINT, GREY, INK, MUTED, look
+from tenfold.report.results import Results
+from tenfold.report.wording import SHARES, short
+
+WIDTH = 6.8  # inches: a page between its margins
+_LINE = 0.21
+_CHINESE = {"Noto Sans CJK JP", "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC"}
+_FONTS = ["DejaVu Sans", *sorted(_CHINESE.intersection(fontManager.get_font_names()))[:1]]
+_SVG_FONTS = "Helvetica, Arial, sans-serif"  # narrower than the font that labels are measured in
+_STYLE: dict[Any, Any] = {
+    "font.family": _FONTS,
+    "font.size": 9,
+    "text.color": INK,
+    "text.parse_math": False,
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 9,
+    "axes.titleweight": "bold",
+    "axes.titley": 1,
+    "axes.formatter.useoffset": False,
+    "grid.color": FAINT,
+    "legend.frameon": False,
+    "lines.linewidth": 1.5,
+    "lines.markersize": 4.5,
+    **{f"{axis}tick.{side}": False for axis, side in (("x", "bottom"), ("y", "left"))},
+    **{f"{axis}tick.labelsize": 8.5 for axis in "xy"},
+    **{f"{axis}tick.labelcolor": MUTED for axis in "xy"},
+    **{f"{axis}tick.major.pad": 1 for axis in "xy"},
+    "svg.fonttype": "none",
+    "svg.hashsalt": "tenfold",
+}
+matplotlib.rcdefaults()  # a user's own matplotlibrc would change the bytes
+matplotlib.rcParams.update(_STYLE)
+
+Style = dict[str, Any]  # keyword arguments for Matplotlib
+Keys = Sequence[tuple[str, Style]]  # a legend: each label, and how its line is drawn
+SQUARE: Style = {"marker": "s", "markersize": 9, "linestyle": ""}
+
+
+def text_width(labels: Iterable[str], size: float = 9) -> float:
+    """Of the widest, in inches."""
+    font = FontProperties(size=size)
+    measure = text_to_path.get_text_width_height_descent
+    return max((measure(label, font, False)[0] for label in labels), default=0) / 72
+
+
+def fitted(label: str, width: float, size: float = 9) -> str:
+    """A name, shortened until it fits in `width` inches."""
+    limit = 80
+    while limit > 5 and text_width([short(label, limit)], size) > width:
+        limit = min(limit, len(label)) * 9 // 10
+    return short(label, limit)
+
+
+def model_keys(results: Results, models: Iterable[str], **changes: Any) -> Keys:
+    return [(model, look(results, model)._asdict() | changes) for model in models]
+
+
+def scale(axis: Any, metric: str = "", ticks: int = 5, integer: bool = False) -> None:
+    """A few round ticks, as percentages if the measure is a share."""
+    steps = [1, 2, 5, 10]
+    axis.set_major_locator(
+        MaxNLocator(ticks, steps=steps, integer=integer, min_n_ticks=2 - integer)
+    )
+    if metric in SHARES:
+        axis.set_major_formatter(_Percent(1))
+
+
+class _Percent(PercentFormatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return f"{round(100 * x, 6):g}%" if 0 <= round(x, 9) <= 1 else ""
+
+
+def sheet(
+    results: Results, width: float, height: float, keys: Keys = (), figure: Figure | None = None
+) -> Figure:
+    """A figure with `height` inches free at its foot, under its legend and any warning."""
+    room = width / 2 - 0.57 if len(keys) > 4 else min(width - 0.7, 2.7)  # many keys need columns
+    labels = [fitted(label, room) for label, _ in keys]
+    widths = [text_width([label]) + 0.56 for label in labels]
+    columns = len(keys) if sum(widths) < width else max(int(width / max(widths)), 1)
+    rows = math.ceil(len(keys) / max(columns, 1))
+    top = height + _LINE * rows + 0.08 * bool(keys)
+    figure = figure or Figure()
+    figure.set_size_inches(width, top + _LINE * results.simulated)
+    inches = figure.dpi_scale_trans
+    if results.simulated:
+        stamp: Style = {"color": "#8a4b00", "weight": "bold", "size": 8.5}
+        figure.text(0.06, top + 0.04, "Simulated rows", transform=inches, **stamp)
+    if keys:
+        figure.legend(
+            [Line2D([], [], **style) for _, style in keys],
+            labels,
+            loc="upper left",
+            bbox_to_anchor=(0, top / figure.get_figheight()),
+            ncols=math.ceil(len(keys) / rows),
+            borderaxespad=0.1,
+            columnspacing=1.3,
+            handlelength=2.4,
+            handletextpad=0.5,
+        )
+    return figure
+
+
+def panels(
+    results: Results,
+    count: int,
+    columns: int,
+    height: float,
+    keys: Keys = (),
+    *,
+    width: float = WIDTH,
+    left: float = 0.62,
+    gap: float = 0.62,
+    above: float = 0.28,
+    below: float = 0.45,
+) -> tuple[Figure, list[Axes]]:
+    """A grid of plots, each `height` tall, with room `above` for a title and `below` for labels."""
+    columns, pitch = min(columns, count), above + height + below
+    rows = math.ceil(count / columns)
+    figure = sheet(results, width, rows * pitch, keys)
+    each = (width - left - 0.2 - gap * (columns - 1)) / columns
+    tall = figure.get_figheight()
+    plots = []
+    for row, column in (divmod(place, columns) for place in range(count)):
+        x, y = left + column * (each + gap), (rows - 1 - row) * pitch + below
+        plot = figure.add_axes((x / width, y / tall, each / width, height / tall))
+        # Left to itself, Matplotlib measures every tick to place these.
+        plot.xaxis.set_label_coords(0.5, -0.23 / height)
+        plot.yaxis.set_label_coords(-0.43 / each, 0.5)
+        plots.append(plot)
+    return figure, plots
+
+
+def title(plot: Axes, text: str) -> None:
+    plot.set_title(fitted(text, plot.bbox.width / plot.figure.dpi + 0.15, size=10))
+
+
+def canvas(results: Results, width: float, height: float, keys: Keys = ()) -> tuple[Figure, Axes]:
+    """A drawing surface whose units are inches, from the top left."""
+    figure = sheet(results, width, height, keys)
+    surface = figure.add_axes((0, 0, 1, height / figure.get_figheight()))
+    surface.set(xlim=(0, width), ylim=(height, 0))
+    surface.set_axis_off()
+    return figure, surface
+
+
+def notice(results: Results, text: str) -> Figure:
+    """What stands in for a figure with nothing to show."""
+    figure, surface = canvas(results, text_width([text]) + 0.4, 0.6)
+    surface.text(0.2, 0.3, text, va="center", color=MUTED)
+    return figure
+
+
+def save(figure: Figure, paths: Iterable[str]) -> None:
+    """Write each path in the format that its suffix names."""
+    for path in paths:
+        if Path(path).suffix == ".svg":
+            svg = io.StringIO()
+            figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+            fonts = ", ".join(map(repr, _FONTS))
+            write_text(path, svg.getvalue().replace(f"family: {fonts}", f"family: {_SVG_FONTS}"))
+        else:
+            with replacing(path) as draft:
+                figure.savefig(draft, format="png", dpi=150, metadata={"Software": None})

@@ -1,0 +1,1 @@
+"""Running studies: planning, digests and jobs."""

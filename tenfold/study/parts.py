@@ -1,0 +1,155 @@
+"""Splitting rows into a holdout and folds.
+
+Without groups, the folds and the unstratified holdout are scikit-learn's own, seed for seed.
+They are written out here because importing it would cost every job a second.
+"""
+
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+
+import numpy as np
+
+from tenfold.core.storage import Record, open_arrays, write_arrays
+from tenfold.errors import TenfoldError
+
+FINAL = "final"
+
+
+def part_names(folds: int, repeats: int) -> list[str]:
+    """The cross-validation parts. Repeats go on counting: the second starts at `folds`."""
+    return [f"fold-{number}" for number in range(folds * repeats)]
+
+
+@dataclass(frozen=True)
+class Split:
+    pool: np.ndarray  # the rows outside the holdout
+    holdout: np.ndarray
+    assignments: np.ndarray  # (repeats, pool): the fold in which each row is tested
+
+    @property
+    def folds(self) -> int:
+        return int(self.assignments[0].max()) + 1
+
+    def rows(self, part: str) -> tuple[np.ndarray, np.ndarray]:
+        """A part's training rows and test rows."""
+        if part == FINAL:
+            return self.pool, self.holdout
+        repeat, fold = divmod(int(part.removeprefix("fold-")), self.folds)
+        tested = self.assignments[repeat] == fold
+        return self.pool[~tested], self.pool[tested]
+
+    def save(self, path: str | Path) -> None:
+        write_arrays(path, {}, vars(self))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Split":
+        with open_arrays(path) as (_, arrays):
+            return cls(arrays["pool"], arrays["holdout"], arrays["assignments"])
+
+
+def make_split(
+    labels: np.ndarray, groups: np.ndarray | None, holdout: Record | None, cv: Record, seed: int
+) -> Split:
+    pool, held = np.arange(len(labels)), np.arange(0)
+    if holdout:
+        strata = labels if holdout["stratify"] else np.zeros_like(labels)
+        pool, held = _hold_out(strata, groups, holdout["fraction"], np.random.RandomState(seed))
+    labels, groups = labels[pool], None if groups is None else groups[pool]
+    units, noun = (len(pool), "rows") if groups is None else (len(np.unique(groups)), "groups")
+    if units < cv["folds"]:
+        mend = "a smaller holdout or " if holdout else ""
+        raise TenfoldError(
+            f"{cv['folds']} folds need at least as many {noun}, and there are {units}. "
+            f"Use {mend}fewer folds, as in `cv: {{folds: {max(units, 2)}}}`."
+        )
+    if labels.min() == labels.max():
+        raise TenfoldError("the holdout leaves one class to learn from. Lower its `fraction`.")
+    random = np.random.RandomState(seed) if cv["shuffle"] else None
+    assignments = [
+        assign_folds(labels, groups, cv["folds"], cv["stratify"], random)
+        for _ in range(cv["repeats"])
+    ]
+    return Split(pool.astype(np.int32), held.astype(np.int32), np.array(assignments))
+
+
+def assign_folds(
+    labels: np.ndarray,
+    groups: np.ndarray | None,
+    folds: int,
+    stratify: bool,
+    random: np.random.RandomState | None,
+) -> np.ndarray:
+    """The fold of each row. Without `random` the rows keep their order."""
+    assignment = np.empty(len(labels), np.int16)
+    if groups is not None:
+        return _deal_groups(labels if stratify else np.zeros_like(labels), groups, folds, random)
+    if not stratify:
+        order = slice(None) if random is None else random.permutation(len(labels))
+        assignment[order] = np.arange(folds).repeat(block_sizes(len(labels), folds))
+        return assignment
+    dealt = 0
+    members = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels))]
+    for rows in sorted(members, key=lambda rows: rows[0]):
+        blocks = np.arange(folds).repeat(block_sizes(len(rows), folds, dealt))
+        assignment[rows] = blocks if random is None else random.permutation(blocks)
+        dealt += len(rows)
+    return assignment
+
+
+def block_sizes(count: int, folds: int, dealt: int = 0) -> np.ndarray:
+    """How many of `count` rows each fold gets when they are dealt round after `dealt` others."""
+    return count // folds + ((np.arange(folds) - dealt) % folds < count % folds)
+
+
+def _describe_groups(strata: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each row's group from 0, and each group's size and commonest stratum."""
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    commonest, most = np.zeros((2, len(sizes)), int)
+    for stratum in np.unique(strata):
+        counts = np.bincount(group_of[strata == stratum], minlength=len(sizes))
+        commonest[counts > most], most = stratum, np.maximum(most, counts)
+    return group_of, sizes, commonest
+
+
+def _deal_groups(
+    strata: np.ndarray, groups: np.ndarray, folds: int, random: np.random.RandomState | None
+) -> np.ndarray:
+    """Give each group, the large ones first, to the fold that has least of its class."""
+    group_of, sizes, commonest = _describe_groups(strata, groups)
+    # Jitter lets repeats differ even where no two groups are the same size.
+    bulk = sizes if random is None else sizes * random.uniform(0.5, 1.5, len(sizes))
+    fold_of, totals = np.empty(len(sizes), np.int16), [0] * folds
+    for stratum in np.unique(commonest):
+        members = np.flatnonzero(commonest == stratum)
+        loads = [(0, total, fold) for fold, total in enumerate(totals)]
+        for group in members[np.argsort(-bulk[members], kind="stable")].tolist():
+            load, _, fold = min(loads)
+            fold_of[group] = fold
+            totals[fold] += int(sizes[group])
+            loads[fold] = (load + int(sizes[group]), totals[fold], fold)
+    return fold_of[group_of]
+
+
+def _hold_out(
+    strata: np.ndarray, groups: np.ndarray | None, fraction: float, random: np.random.RandomState
+) -> tuple[np.ndarray, np.ndarray]:
+    """Shuffle the groups, or the rows, and hold out the first of each stratum."""
+    units = np.arange(len(strata)) if groups is None else groups
+    group_of, sizes, commonest = _describe_groups(strata, units)
+    order = random.permutation(len(sizes))
+    held = np.zeros(len(sizes), bool)
+    seen = taken = 0
+    for stratum in np.unique(commonest):
+        members = order[commonest[order] == stratum]
+        seen += sizes[members].sum()
+        midpoints = taken + sizes[members].cumsum() - sizes[members] / 2
+        wanted = members[:-1][midpoints[:-1] <= ceil(fraction * seen)]  # one stays for training
+        held[wanted] = True
+        taken += sizes[wanted].sum()
+    if not taken:
+        raise TenfoldError(
+            "the holdout would be empty. Raise its `fraction`, or remove `holdout:`."
+        )
+    rows = np.argsort(order.argsort()[group_of], kind="stable")
+    return rows[~held[group_of[rows]]], rows[held[group_of[rows]]]
