@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tenfold.core.decisions import decide
 from tenfold.data.ingest import ingest
-from tenfold.models import model_class
-from tenfold.models.base import Protocol
+from tenfold.models.kinds import model_class
+from tenfold.models.predictor import Predictor
+from tenfold.study.options import Tuning
 from tenfold.study.parts import make_split, part_names
-from tenfold.study.study import Settings
+from tenfold.study.settings import Settings
 
 KINDS = ("naive_bayes", "tan", "aode", "kdb")
 
@@ -26,11 +26,10 @@ def accuracies(table, target, kinds=KINDS, repeats=1):
     split = make_split(dataset.target.values, None, None, settings["cv"], settings["seed"])
     scores = {kind: [] for kind in kinds}
     for part in part_names(split.folds, repeats):
-        training, test = map(dataset.take, split.rows(part))
+        training, test = map(dataset.take, split.part(part)[1:])
         for kind in kinds:
-            model = model_class(kind).learn(model_class(kind).options_type(), training, Protocol())
-            probabilities = model.predict(test.table, test.target.labels)
-            decisions = decide(probabilities, training.target.counts())
+            model = model_class(kind).learn(model_class(kind).options_type(), training, Tuning())
+            decisions = Predictor(model, test.target.labels).predict(test.table).decisions
             scores[kind].append(np.mean(decisions == test.target.values))
     return {kind: 100 * np.mean(each) for kind, each in scores.items()}
 

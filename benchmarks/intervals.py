@@ -12,14 +12,16 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from tenfold.core.decisions import decide
+from tenfold.core.measures import MEASURES, RATES
+from tenfold.core.multiplicity import LEVEL
+from tenfold.core.predictions import Predictions
 from tenfold.core.table import Column, Table
 from tenfold.data.dataset import Dataset
-from tenfold.evaluation.estimates import METRICS, class_estimates, estimate
-from tenfold.evaluation.predictions import Predictions
-from tenfold.evaluation.significance import LEVEL, corrected_t_test
-from tenfold.models import model_class
-from tenfold.models.base import Protocol
+from tenfold.evaluation.estimates import estimate
+from tenfold.evaluation.significance import corrected_t_test
+from tenfold.models.kinds import model_class
+from tenfold.models.predictor import Predictor
+from tenfold.study.options import Tuning
 from tenfold.study.parts import FINAL, make_split, part_names
 
 MODELS = {"naive_bayes": {}, "knn": {"k": 7}}
@@ -44,27 +46,24 @@ def score(kind, features, pairs):
     for training, test in pairs:
         training = Dataset(training.table, training.rows, "y", features, None, {})
         model = model_class(kind).learn(
-            model_class(kind).options_type(**MODELS[kind]), training, Protocol()
+            model_class(kind).options_type(**MODELS[kind]), training, Tuning()
         )
-        given = model.predict(test.table, ("no", "yes"))
-        decisions = decide(given, training.target.counts())
-        folds.append(
-            (
-                test.rows,
-                np.full(len(decisions), len(folds)),
-                test.target.values,
-                decisions,
-                given,
-                test.table["group"].values,
-            )
-        )
-    *parts, groups = (np.concatenate(part, axis=-1) for part in zip(*folds, strict=True))
-    return Predictions(*parts, groups if test.group_name else None)
+        given, decisions = Predictor(model, ("no", "yes")).predict(test.table)
+        fold = np.full(len(decisions), len(folds))
+        groups = test.table["group"].values
+        folds.append((test.target.values, decisions, given, test.rows, fold, groups))
+    truth, decisions, given, rows, fold, groups = (
+        np.concatenate(part, axis=-1) for part in zip(*folds, strict=True)
+    )
+    trained = sum(training.table.rows for training, _ in pairs)
+    groups = groups if test.group_name else None
+    return Predictions(truth, decisions, given, None, rows, fold, groups, trained)
 
 
 def measure(predictions):
-    found = {metric: estimate(metric, [predictions]) for metric in METRICS}
-    return found | dict(class_estimates(1, [predictions]))
+    measures = [each for each in MEASURES.values() if each.needs != "costs"]
+    measures += [rate.for_class(1) for rate in RATES.values()]
+    return {each.name: estimate(each, [predictions]) for each in measures}
 
 
 def main(studies):
@@ -75,8 +74,8 @@ def main(studies):
             data, holdout = (simulate(random, rows, group_size, shift) for _ in range(2))
             cv = {"folds": 10, "repeats": 1, "shuffle": True, "stratify": True}
             split = make_split(data.target.values, data.groups, None, cv, seed)
-            folds = [tuple(map(data.take, split.rows(part))) for part in part_names(10, 1)]
-            final = data.take(split.rows(FINAL)[0])
+            folds = [tuple(map(data.take, split.part(part)[1:])) for part in part_names(10, 1)]
+            final = data.take(split.part(FINAL).training)
             for kind in MODELS:
                 truth = measure(score(kind, FEATURES, [(final, fresh)]))
                 for name, pairs in [("cv", folds), ("holdout", [(final, holdout)])]:
@@ -86,10 +85,10 @@ def main(studies):
                         )
                 # Two halves of the features are equally good, so any verdict is a false alarm.
                 first, second = (
-                    estimate("accuracy", [score(kind, half, folds)]).by_fold
+                    estimate(MEASURES["accuracy"], [score(kind, half, folds)]).by_fold
                     for half in (FEATURES[:4], FEATURES[4:])
                 )
-                alarms[design, kind].append(corrected_t_test(first - second, 10)["p"] < LEVEL)
+                alarms[design, kind].append(corrected_t_test(first - second, 1 / 9).p < LEVEL)
     for title, hits in [("Coverage, percent", covered), ("False alarms, percent", alarms)]:
         table = pd.Series({key: 100 * np.mean(each) for key, each in hits.items()}).unstack(
             sort=False

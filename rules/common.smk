@@ -12,7 +12,8 @@ from tenfold.study.parts import FINAL
 from tenfold.runner.digests import code_digest
 from tenfold.errors import TenfoldError
 from tenfold.runner.jobs import causes_in
-from tenfold.models import KINDS, MODEL_FILE, model_class
+from tenfold.models.kinds import KINDS, model_class
+from tenfold.models.saved import MODEL_FILE
 from tenfold.runner.planning import RESULTS, plan_studies
 
 ROOT = Path(str(workflow.current_basedir)).parent
@@ -58,8 +59,8 @@ def model_settings(wildcards):
     return model_of(wildcards).record()
 
 
-def protocol_settings(wildcards):
-    return study_of(wildcards).protocol(wildcards.model)
+def tuning_settings(wildcards):
+    return study_of(wildcards).tuning(wildcards.model)
 
 
 def code(script, *files):
@@ -68,7 +69,13 @@ def code(script, *files):
 
 
 def model_code(script):
-    return lambda wildcards: code(script, KINDS[model_of(wildcards).kind][0])
+    return lambda wildcards: code_digest(
+        ROOT / f"scripts/{script}.py", KINDS[model_of(wildcards).kind][0], descriptions=False
+    )
+
+
+def summary_code(wildcards):
+    return code("summarize", *(KINDS[spec.kind][0] for spec in study_of(wildcards).models.values()))
 
 
 def user_file(attribute):
@@ -92,7 +99,7 @@ def distrust_unrecorded(wildcards):
 
 def tuning_steps(wildcards):
     folder = PART.format(**wildcards)
-    return {step: f"{folder}/{step}.csv" for step in model_of(wildcards).options.steps}
+    return [f"{folder}/{step}.npz" for step in model_of(wildcards).options.steps]
 
 
 def model_files(name):
@@ -102,7 +109,7 @@ def model_files(name):
         for model, spec in study.models.items()
         for part in all_parts(study)
         for file in [
-            *(f"{step}.csv" for step in spec.options.steps),
+            *(f"{step}.{suffix}" for step in spec.options.steps for suffix in ("csv", "npz")),
             MODEL_FILE,
             *([] if part == FINAL else ["predictions.npz"]),
         ]

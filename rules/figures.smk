@@ -16,21 +16,20 @@ def figure(name, caption=None, section="Comparison"):
     return [shown, f"{path}.png"]
 
 
+def model_figures(name):
+    models = PLANS[name].study.models.items()
+    return sorted({figure for model, spec in models for figure in spec.options.figures(model)})
+
+
 def figure_files(name):
-    study = PLANS[name].study
-    options = {model: spec.options for model, spec in study.models.items()}
-    drawn = [model for model in options if options[model].has_figure]
-    eliminates = any("elimination" in each.steps for each in options.values())
-    files = [
-        *rules.plot_comparison.output,
-        *rules.plot_model.output,
-        *(rules.plot_elimination.output if eliminates else []),
-        *(rules.plot_views.output if study.settings.views else []),
-    ]
+    views = rules.plot_views.output if PLANS[name].study.settings.views else []
     return [
-        file
-        for pattern in files
-        for file in expand(
-            pattern, study=name, **({"model": drawn} if "{model}" in pattern else {})
-        )
+        *expand([*rules.plot_comparison.output, *views], study=name),
+        *expand(rules.plot_model.output, study=name, figure=model_figures(name)),
     ]
+
+
+def optional_figures(wildcards, input):
+    """Patterns of the names that a study can stop asking for."""
+    shared = [name for kind in KINDS for name in model_class(kind).options_type.shared_figures]
+    return ["model-*", "views", *shared]

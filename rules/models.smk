@@ -1,55 +1,6 @@
-rule sweep_k:
-    input:
-        dataset=rules.ingest.output.dataset,
-        folds=rules.make_folds.output.folds,
-    output:
-        sweep="results/{study}/models/{model}/{part}/sweep.csv",
-    log:
-        "results/{study}/logs/sweep_k/{model}/{part}.log",
-    group:
-        model_batch
-    conda:
-        ENVIRONMENT
-    threads: learning_threads
-    resources:
-        mem_mb=memory,
-        runtime=minutes,
-    params:
-        model=model_settings,
-        protocol=protocol_settings,
-        code=model_code("sweep_k"),
-    script:
-        "../scripts/sweep_k.py"
-
-
-rule eliminate_features:
-    input:
-        sweep=rules.sweep_k.output.sweep,
-        dataset=rules.ingest.output.dataset,
-        folds=rules.make_folds.output.folds,
-    output:
-        elimination="results/{study}/models/{model}/{part}/elimination.csv",
-    log:
-        "results/{study}/logs/eliminate_features/{model}/{part}.log",
-    group:
-        model_batch
-    conda:
-        ENVIRONMENT
-    threads: learning_threads
-    resources:
-        mem_mb=memory,
-        runtime=minutes,
-    params:
-        model=model_settings,
-        protocol=protocol_settings,
-        code=model_code("eliminate_features"),
-    script:
-        "../scripts/eliminate_features.py"
-
-
 rule learn:
     input:
-        unpack(tuning_steps),
+        steps=tuning_steps,
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
     output:
@@ -66,7 +17,7 @@ rule learn:
         runtime=minutes,
     params:
         model=model_settings,
-        protocol=protocol_settings,
+        tuning=tuning_settings,
         code=model_code("learn"),
     script:
         "../scripts/learn.py"

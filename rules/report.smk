@@ -27,9 +27,11 @@ rule plot_model:
     input:
         results=rules.summarize.output.results,
     output:
-        figure=figure("model-{model}", "model", "Models"),
+        figure=figure("{figure}", "model", "Models"),
     log:
-        "results/{study}/logs/plot_model/{model}.log",
+        "results/{study}/logs/plot_model/{figure}.log",
+    wildcard_constraints:
+        figure="|".join(re.escape(name) for study in PLANS for name in model_figures(study)) or "^",
     group:
         "{study}~report"
     conda:
@@ -41,27 +43,6 @@ rule plot_model:
         code=code("plot_model"),
     script:
         "../scripts/plot_model.py"
-
-
-rule plot_elimination:
-    input:
-        results=rules.summarize.output.results,
-    output:
-        elimination=figure("elimination", section="Models"),
-        survival=figure("survival", section="Models"),
-    log:
-        "results/{study}/logs/plot_elimination.log",
-    group:
-        "{study}~report"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory,
-        runtime=minutes,
-    params:
-        code=code("plot_elimination"),
-    script:
-        "../scripts/plot_elimination.py"
 
 
 rule plot_views:
@@ -100,6 +81,7 @@ rule report:
         mem_mb=memory,
         runtime=minutes,
     params:
+        optional_figures=optional_figures,
         code=code("report", *TEMPLATES),
     script:
         "../scripts/report.py"

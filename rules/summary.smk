@@ -25,6 +25,7 @@ rule summarize:
         study=lambda wildcards: study_of(wildcards).resolved(),
         external=user_file("external_path"),
         provenance=provenance,
-        code=code("summarize"),
+        left_out=lambda wildcards: study_of(wildcards).left_out,
+        code=summary_code,
     script:
         "../scripts/summarize.py"

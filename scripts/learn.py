@@ -1,6 +1,5 @@
-from tenfold.models import model_class
-from tenfold.runner.jobs import learning_task, logged
+from tenfold.runner.fitting import learn
+from tenfold.runner.jobs import logged
 
 with logged(snakemake):
-    kind = model_class(snakemake.params.model["kind"])
-    kind.learn(*learning_task(snakemake)).save(snakemake.output.model)
+    learn(snakemake).save(snakemake.output.model)

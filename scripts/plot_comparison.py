@@ -1,7 +1,7 @@
+from tenfold.evaluation.results import Results
 from tenfold.report.figures.comparison import CURVES, comparison_figure, curve_figure
 from tenfold.report.figures.matrices import confusion_figure
 from tenfold.report.figures.sheet import save
-from tenfold.report.results import Results
 from tenfold.runner.jobs import logged
 
 with logged(snakemake):

@@ -1,6 +1,6 @@
+from tenfold.evaluation.results import Results
 from tenfold.report.figures.sheet import save
 from tenfold.report.figures.views import views_figure
-from tenfold.report.results import Results
 from tenfold.runner.jobs import logged
 
 with logged(snakemake):

@@ -1,6 +1,5 @@
-from tenfold.core.storage import write_csv
-from tenfold.models.knn import sweep_table
-from tenfold.runner.jobs import learning_task, logged
+from tenfold.runner.fitting import run_step
+from tenfold.runner.jobs import logged
 
 with logged(snakemake):
-    write_csv(snakemake.output.sweep, sweep_table(*learning_task(snakemake)))
+    run_step(snakemake, "sweep")

@@ -13,7 +13,7 @@ from tenfold.data import frames
 from tenfold.data.cases import read_cases
 from tenfold.data.networks import read_network, write_network
 from tenfold.errors import TenfoldError, located, unknown
-from tenfold.models.predictor import Scorer
+from tenfold.models.predictor import Predictor
 
 __all__ = ["load_network", "posterior", "predict", "read_network", "write_network"]
 
@@ -25,18 +25,18 @@ def predict(
     explain: bool = False,
 ) -> pd.DataFrame:
     """What `tenfold predict` gives, for a DataFrame or a file of cases."""
-    scorer = Scorer.open(Path(results), model)
-    features = scorer.model.features
+    predictor = Predictor.open(Path(results), model)
+    features = predictor.model.features
     if isinstance(cases, pd.DataFrame):
         table = frames.to_cases(frames.named_columns(cases), features, len(cases))
-        return frames.to_frame(scorer.score(table, explain), cases.index)
-    table = read_cases(Path(cases), scorer.model.record["reading"], list(features)).table
-    return frames.to_frame(scorer.score(table, explain))
+        return frames.to_frame(predictor.columns(table, explain), cases.index)
+    table = read_cases(Path(cases), predictor.model.record["reading"], list(features)).table
+    return frames.to_frame(predictor.columns(table, explain))
 
 
 def load_network(results: str | Path, model: str | None = None) -> Network:
     """The network of a study's final model."""
-    return Scorer.open(Path(results), model).model.network
+    return Predictor.open(Path(results), model).model.network
 
 
 def posterior(

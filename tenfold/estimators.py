@@ -18,16 +18,15 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from tenfold.bayes.graph import without
 from tenfold.bayes.network import Network
-from tenfold.core.decisions import decide
 from tenfold.core.measures import Metric
 from tenfold.core.table import Table
+from tenfold.core.threads import available_threads
 from tenfold.data import frames
 from tenfold.errors import TenfoldError, listing, unknown
-from tenfold.models import model_class
-from tenfold.models.base import Protocol
-from tenfold.models.predictor import Scorer, available_threads
-from tenfold.study.file import explain, main_fault
-from tenfold.study.study import parse_options
+from tenfold.models.kinds import model_class
+from tenfold.models.predictor import Predictor
+from tenfold.study.file import explain, main_fault, parse_options
+from tenfold.study.options import Tuning
 
 Names = Sequence[str]
 
@@ -48,28 +47,32 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             check_classification_targets(self.classes_.repeat(3))
         dataset = frames.to_dataset(cells, target, self.categorical, groups)
         options.check(dataset.table.names, name)
-        self.model_ = model_class(self._kind).learn(options, dataset, self._protocol())
+        self.model_ = model_class(self._kind).learn(options, dataset, self._tuning())
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         cases = self._cases(X)
-        return self.model_.predict(cases).T
+        return self._predictor.probabilities(cases).T
 
     def predict(self, X: Any) -> np.ndarray:
         """The likeliest class. A tie goes to the class that was rarer in training."""
-        probabilities = self.predict_proba(X).T
-        return self.classes_[decide(probabilities, self.model_.class_counts)]
+        cases = self._cases(X)
+        return self.classes_[self._predictor.predict(cases).decisions]
 
     def explain(self, X: Any) -> pd.DataFrame:
         """Each row's decision, with each finding's weight of evidence or the neighbours."""
         cases = self._cases(X)
-        columns = Scorer(self.model_, self.model_.classes).score(cases, explain=True)
+        columns = self._predictor.columns(cases, explain=True)
         return frames.to_frame(columns, X.index if isinstance(X, pd.DataFrame) else None)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+    @property
+    def _predictor(self) -> Predictor:
+        return Predictor(self.model_, self.model_.classes)
 
     def _checked(self, X: Any, reset: bool, **y: Any) -> Any:
         if not isinstance(X, pd.DataFrame) or X.empty:
@@ -82,7 +85,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         if not (isinstance(X, pd.DataFrame) and X.columns.tolist() == self._names):
             X = self._checked(X, reset=False)
         cells = dict(zip(self._names, frames.named_columns(X).values(), strict=True))
-        self.model_.threads = self._protocol().threads
+        self.model_.threads = self._tuning().threads
         return frames.to_cases(cells, self.model_.features, len(X))
 
     def _options(self, **changes: Any) -> Any:
@@ -102,8 +105,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             name += "_"
         return name, options
 
-    def _protocol(self) -> Protocol:
-        return Protocol()
+    def _tuning(self) -> Tuning:
+        return Tuning()
 
 
 class _Smoothed(_Classifier):
@@ -222,7 +225,7 @@ class KNNClassifier(_Classifier):
         """The features that elimination kept."""
         return list(self.model_.features)
 
-    def _protocol(self) -> Protocol:
+    def _tuning(self) -> Tuning:
         if self.metric not in get_args(Metric):
             raise TenfoldError(unknown("metric", self.metric, get_args(Metric)))
-        return Protocol(self.seed, self.metric, threads=self.threads or available_threads())
+        return Tuning(self.seed, self.metric, threads=self.threads or available_threads())

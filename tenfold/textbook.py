@@ -18,11 +18,12 @@ from tenfold.bayes.counting import Counts
 from tenfold.bayes.graph import d_separated, reverse, without
 from tenfold.bayes.network import Network
 from tenfold.core.table import translate
+from tenfold.core.threads import available_threads
 from tenfold.data import frames
 from tenfold.errors import TenfoldError, unknown
-from tenfold.models.base import Protocol, as_seen
-from tenfold.models.knn import KNNOptions, elimination_table
-from tenfold.models.predictor import available_threads
+from tenfold.models.base import as_seen
+from tenfold.models.knn import KNNOptions, elimination_path
+from tenfold.study.options import Tuning
 from tenfold.study.parts import block_sizes
 
 Graph = Mapping[Any, Iterable[Any]]
@@ -124,12 +125,10 @@ def Feature_selector(
     training = frames.to_dataset(frames.named_columns(X_train), target)
     names = getattr(X_train, "columns", range(len(training.feature_names)))
     original = dict(zip(training.feature_names, names, strict=True))
-    options, protocol = KNNOptions(scale=False, eliminate=tr), Protocol(threads=available_threads())
-    steps = elimination_table(options, as_seen(training), protocol)[1:]
-    removed, accuracies, ks = (
-        [step[key] for step in steps] for key in ("removed", "cv_accuracy", "k")
-    )
-    return [original[name] for name in removed], accuracies, ks
+    options, tuning = KNNOptions(scale=False, eliminate=tr), Tuning(threads=available_threads())
+    steps = elimination_path(options, as_seen(training), tuning)[1:]
+    removed = [original[step.removed] for step in steps if step.removed is not None]
+    return removed, [step.choice.accuracy for step in steps], [step.choice.k for step in steps]
 
 
 def _cross_validate(

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from tenfold.data.ingest import ingest
-from tenfold.study.study import Settings
+from tenfold.study.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 

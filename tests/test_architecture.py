@@ -10,7 +10,8 @@ FLOORS = [
     {"core"},
     ALGORITHMS,
     {"data"},
-    {"study", "models"},
+    {"study"},
+    {"models"},
     {"evaluation"},
     {"report"},
     {"runner"},
@@ -39,13 +40,15 @@ def test_imports_point_down():
 def test_a_small_job_imports_numpy_alone(tmp_path):
     script = """
 import sys, numpy as np
-from tenfold.runner import jobs
 from tenfold.core.table import Column, Table
+from tenfold.models.predictor import Predictor
+from tenfold.runner import fitting, jobs
 values = np.arange(400.0)
 table = Table([Column("x", values), Column("y", (values > 9).astype(int), ("a", "b"))])
-for kind in map(jobs.model_class, ["naive_bayes", "tan", "aode", "kdb", "network", "knn"]):
-    training = jobs.Dataset(table, values, "y", ["x"], None, {})
-    kind.learn(kind.options_type(), training, jobs.Protocol()).predict(table)
+for kind in map(fitting.model_class, ["naive_bayes", "tan", "aode", "kdb", "network", "knn"]):
+    training = fitting.Dataset(table, values, "y", ["x"], None, {})
+    model = kind.learn(kind.options_type(), training, fitting.Tuning())
+    Predictor(model, model.classes).predict(table)
 print(*sys.modules)
 """
     loaded = set(python(tmp_path, "-c", script).stdout.split())

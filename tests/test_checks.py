@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from helpers import dataset_of, patients
 
-from tenfold.evaluation.checks import check_data, check_models
+from tenfold.core.measures import ACCURACY
+from tenfold.evaluation.checks import check_baseline, check_data
 from tenfold.study.parts import make_split
 
 CV = {"folds": 5, "repeats": 1, "shuffle": True, "stratify": True}
@@ -11,7 +12,7 @@ CV = {"folds": 5, "repeats": 1, "shuffle": True, "stratify": True}
 
 def findings(dataset):
     split = make_split(dataset.target.values, dataset.groups, None, CV, 0)
-    return {each["check"]: each["found"] for each in check_data(dataset, split)}
+    return {each.check: each.found for each in check_data(dataset, split)}
 
 
 @pytest.fixture
@@ -56,16 +57,10 @@ def test_a_rare_class(check):
     assert "'rare' (3)" in check(frame)["few cases"]
 
 
-def test_weak_models_and_a_k_at_the_edge():
-    sweep = [{"k": 1}, {"k": 2}, {"k": 3}]
-    models = [
-        {"name": f"k{k}", "sweep": sweep, "chosen": {"k": k}, "options": {"k_max": 3}}
-        for k in (2, 3)
-    ]
-    weak, edge = check_models(models, ["k3"], "accuracy")
-    assert "'k2' did not clearly beat" in weak["found"]
-    assert "'k3' is 3" in edge["found"]
-    assert "k_max" in edge["mend"]
+def test_weak_models_are_named():
+    (weak,) = check_baseline(["k2"], ACCURACY)
+    assert "'k2' did not clearly beat" in weak.found
+    assert not list(check_baseline([], ACCURACY))
 
 
 def test_the_published_leak_is_found(outside_data):

@@ -11,7 +11,7 @@ from tenfold import api
 from tenfold.cli import main
 from tenfold.data.cases import read_cases
 from tenfold.errors import TenfoldError
-from tenfold.study.study import load_study
+from tenfold.runner.studies import load_study
 
 pytestmark = pytest.mark.xdist_group("cli")
 
@@ -179,10 +179,10 @@ def test_bad_calls_say_why_and_lose_nothing(study, results, call, tmp_path):
     assert (other.read_bytes(), yaml.read_bytes()) == before
 
 
-def test_the_baselines_cost_is_that_of_the_cheapest_answer(results):
+def test_under_costs_the_baseline_gives_the_cheapest_answer(results):
     rows = pd.read_csv(results / "predictions.csv").query("split == 'cv'")
     healthy = (rows.truth == WELL).mean()
-    assert measure(results, "baseline").value == pytest.approx(healthy, abs=0.005)
+    assert measure(results, "baseline").value == pytest.approx(1 - healthy, abs=0.005)
     assert measure(results, "baseline", "cost").value == pytest.approx(healthy, abs=0.005)
 
 

@@ -6,11 +6,13 @@ from scipy import stats
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from tenfold.core.decisions import cost_matrix, decide
+from tenfold.core.decisions import DecisionRule, cost_matrix
+from tenfold.core.measures import MEASURES, RATES
+from tenfold.core.multiplicity import holm
+from tenfold.core.predictions import Predictions
 from tenfold.evaluation.curves import curves
-from tenfold.evaluation.estimates import class_estimates, estimate
-from tenfold.evaluation.predictions import Predictions
-from tenfold.evaluation.significance import compare, corrected_t_test, holm
+from tenfold.evaluation.estimates import estimate
+from tenfold.evaluation.significance import compare, corrected_t_test
 
 
 def predictions(classes=3, rows=200, folds=4, seed=0):
@@ -19,8 +21,10 @@ def predictions(classes=3, rows=200, folds=4, seed=0):
     truth = random.integers(classes, size=rows)
     votes = random.integers(1, 5, (classes, rows)) + 2 * (truth == np.arange(classes)[:, None])
     given = votes / votes.sum(axis=0)
+    everyone = np.arange(rows)
+    training = rows * max(folds - 1, 1)
     return Predictions(
-        np.arange(rows), np.arange(rows) * folds // rows, truth, given.argmax(axis=0), given, None
+        truth, given.argmax(axis=0), given, None, everyone, everyone * folds // rows, None, training
     )
 
 
@@ -44,25 +48,24 @@ def test_measures_are_the_mean_of_scikit_learns_over_folds(metric, classes):
         ORACLES[metric](each.truth[s], each.decisions[s], each.probabilities.T[s])
         for s in each.fold_slices
     ]
-    found = estimate(metric, [each]).record()
-    assert (found["value"], found["sd"]) == pytest.approx(
-        (np.mean(expected), np.std(expected, ddof=1))
-    )
-    assert found["low"] < found["value"] < found["high"]
+    found = estimate(MEASURES[metric], [each])
+    assert (found.value, found.sd) == pytest.approx((np.mean(expected), np.std(expected, ddof=1)))
+    assert found.low < found.value < found.high
 
 
 @pytest.mark.parametrize("metric", ["balanced_accuracy", "macro_f1", "auc"])
 def test_folds_of_one_row_are_pooled(metric):
     each = predictions(rows=40, folds=40)
     expected = ORACLES[metric](each.truth, each.decisions, each.probabilities.T)
-    assert estimate(metric, [each]).value == pytest.approx(expected)
+    assert estimate(MEASURES[metric], [each]).value == pytest.approx(expected)
 
 
 def test_rates_on_a_holdout_have_scipys_wilson_intervals():
     each = predictions(folds=1)
     (tn, fp), (fn, tp) = metrics.confusion_matrix(each.truth == 1, each.decisions == 1)
     counts = {"sensitivity": (tp, fn), "specificity": (tn, fp), "ppv": (tp, fp), "npv": (tn, fn)}
-    for name, found in class_estimates(1, [each]):
+    for name, rate in RATES.items():
+        found = estimate(rate.for_class(1), [each])
         test = stats.binomtest(counts[name][0], sum(counts[name]))
         assert found[:3] == pytest.approx((test.statistic, *test.proportion_ci(method="wilson")))
 
@@ -71,9 +74,10 @@ def test_rates_on_a_holdout_have_scipys_wilson_intervals():
 def test_intervals_are_as_wide_as_the_bootstraps(metric):
     each, random = predictions(rows=600, folds=1), np.random.default_rng(0)
     values = [
-        estimate(metric, [each.pooled(random.integers(600, size=600))]).value for _ in range(300)
+        estimate(MEASURES[metric], [each.pooled(random.integers(600, size=600))]).value
+        for _ in range(300)
     ]
-    found = estimate(metric, [each])
+    found = estimate(MEASURES[metric], [each])
     assert found.high - found.low == pytest.approx(2 * 1.96 * np.std(values), rel=0.15)
 
 
@@ -81,18 +85,18 @@ def test_intervals_are_as_wide_as_the_bootstraps(metric):
 def test_neither_copies_within_groups_nor_repeats_narrow_an_interval(metric):
     each = predictions(folds=1)
     copied = each.pooled(np.arange(200).repeat(5))
-    expected = estimate(metric, [each])[:3]
-    assert estimate(metric, [replace(copied, groups=copied.rows)])[:3] == pytest.approx(
+    expected = estimate(MEASURES[metric], [each])[:3]
+    assert estimate(MEASURES[metric], [replace(copied, groups=copied.rows)])[:3] == pytest.approx(
         expected, rel=0.01
     )
-    assert estimate(metric, [each] * 3)[:3] == pytest.approx(expected)
+    assert estimate(MEASURES[metric], [each] * 3)[:3] == pytest.approx(expected)
 
 
 def test_the_corrected_test_is_scipys_with_a_larger_error():
     differences = np.random.default_rng(0).normal(0.02, 0.03, 30)
     plain = stats.ttest_1samp(differences, 0).statistic
     expected = 2 * stats.t.sf(plain * np.sqrt((1 / 30) / (1 / 30 + 1 / 9)), 29)
-    assert corrected_t_test(differences, folds=10)["p"] == pytest.approx(expected)
+    assert corrected_t_test(differences, 1 / 9).p == pytest.approx(expected)
 
 
 def test_holm_steps_down():
@@ -102,14 +106,16 @@ def test_holm_steps_down():
 @pytest.mark.parametrize(("metric", "verdict"), [("accuracy", "better"), ("brier", "worse")])
 def test_verdicts_know_which_way_is_up(metric, verdict):
     scores = np.linspace(0.7, 0.8, 10)
-    tests = compare({"a": scores, "same": scores, "lower": scores[::-1] - 0.4}, metric, 10)
-    assert [test["verdict"] for test in tests] == ["no clear difference", verdict, verdict]
+    tests = compare(
+        {"a": scores, "same": scores, "lower": scores[::-1] - 0.4}, MEASURES[metric], 1 / 9
+    )
+    assert [test.verdict for test in tests] == ["no clear difference", verdict, verdict]
 
 
 def test_curves_agree_with_scikit_learn():
     each = predictions(2, rows=90)
     scores, positive = each.probabilities[1] * 0.9999, each.truth == 1
-    found = {curve["curve"]: (curve["x"], curve["y"]) for curve in curves(scores, positive)}
+    found = {name: (each.x, each.y) for name, each in curves(scores, positive)[0].items()}
     precision, recall, _ = metrics.precision_recall_curve(positive, scores)
     expected = {
         "roc": metrics.roc_curve(positive, scores, drop_intermediate=False)[:2],
@@ -128,18 +134,24 @@ def test_costs_move_the_threshold():
     ill = np.array([0.19, 0.21, 0.6])
     for costs in ({"ill": 4}, {"ill": {"well": 4}}):
         matrix = cost_matrix(costs, ["ill", "well"])
-        assert decide(np.array([ill, 1 - ill]), np.array([1, 2]), matrix).tolist() == [1, 0, 0]
+        assert DecisionRule(np.array([1, 2]), matrix).decide(np.array([ill, 1 - ill])).tolist() == [
+            1,
+            0,
+            0,
+        ]
 
 
 def test_a_constant_answer_is_certain_and_a_faultless_run_is_not():
     each = predictions(2, folds=1)
     constant = replace(each, decisions=0 * each.truth, probabilities=0 * each.probabilities + 0.5)
     assert (
-        estimate("auc", [constant])[:3]
-        == estimate("balanced_accuracy", [constant])[:3]
+        estimate(MEASURES["auc"], [constant])[:3]
+        == estimate(MEASURES["balanced_accuracy"], [constant])[:3]
         == (0.5,) * 3
     )
-    faultless = replace(each, decisions=each.truth)
+    faultless = replace(each, decisions=each.truth, costs=5 - 5 * np.eye(2))
     upper = stats.binomtest(0, 200).proportion_ci(method="wilson").high
-    assert estimate("cost", [faultless], 5 - 5 * np.eye(2)).high == pytest.approx(5 * upper)
-    assert estimate("balanced_accuracy", [faultless]).low == pytest.approx(1 - upper, abs=0.005)
+    assert estimate(MEASURES["cost"], [faultless]).high == pytest.approx(5 * upper)
+    assert estimate(MEASURES["balanced_accuracy"], [faultless]).low == pytest.approx(
+        1 - upper, abs=0.005
+    )

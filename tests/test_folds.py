@@ -29,7 +29,7 @@ def test_folds_are_scikit_learns(changes, oracle):
     split = make_split(labels, None, None, CV | changes, 7)
     parts = part_names(5, changes.get("repeats", 1))
     for part, (_, test) in zip(parts, oracle.split(labels, labels), strict=True):
-        assert split.rows(part)[1].tolist() == test.tolist()
+        assert split.part(part).test.tolist() == test.tolist()
 
 
 def test_the_unstratified_holdout_is_scikit_learns():
@@ -52,7 +52,7 @@ def test_no_group_sits_on_both_sides(seed, stratify, shuffle):
     split = make_split(labels, groups, {"fraction": 0.3, "stratify": stratify}, cv, seed)
     assert sorted([*split.pool, *split.holdout]) == list(range(90))
     for part in [*part_names(5, 1), "final"]:
-        training, test = split.rows(part)
+        _, training, test = split.part(part)
         assert len(test)
         assert set(groups[training]).isdisjoint(groups[test])
 

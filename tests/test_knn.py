@@ -7,10 +7,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from tenfold.core.measures import MEASURES
 from tenfold.core.preparation import Matrix, Preparation
 from tenfold.estimators import KNNClassifier
 from tenfold.knn import search
-from tenfold.knn.sweep import Tuning
+from tenfold.knn.sweep import Sweeper
 from tenfold.knn.votes import vote_shares
 from tenfold.study.parts import assign_folds
 
@@ -30,7 +31,7 @@ def grid_search(X, y, scale, ks, scoring, **options):
 
 def tuning(X, y, ks, **options):
     matrix = Matrix(X, np.zeros(X.shape[1], int))
-    return matrix, Tuning(y, assign_folds(y, None, 5, True, None), ks, **options)
+    return matrix, Sweeper(y, assign_folds(y, None, 5, True, None), ks, **options)
 
 
 @pytest.mark.parametrize("scale", [False, True])
@@ -62,7 +63,7 @@ def test_tuning_follows_the_metric(metric, scoring):
     options = {"scale": False, "distance": "manhattan", "weights": "distance", "k_max": 12}
     assert KNNClassifier(metric=metric, **options).fit(X, y).k_ == scores.round(9).argmax() + 1
     matrix, sweeper = tuning(
-        X, y, range(1, 13), metric=metric, scale=False, manhattan=True, weighted=True
+        X, y, range(1, 13), measure=MEASURES[metric], scale=False, manhattan=True, weighted=True
     )
     assert [choice.score for choice in sweeper.sweep(matrix)] == pytest.approx(abs(scores))
 

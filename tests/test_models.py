@@ -16,9 +16,12 @@ from tenfold.core.storage import read_json
 from tenfold.data import frames
 from tenfold.data.cases import read_cases
 from tenfold.errors import TenfoldError
-from tenfold.models import KINDS, load_model, model_class
-from tenfold.models.base import FORMAT, Protocol
-from tenfold.study.study import parse_options
+from tenfold.models.base import FORMAT
+from tenfold.models.kinds import KINDS, model_class
+from tenfold.models.predictor import Predictor
+from tenfold.models.saved import load_model
+from tenfold.study.file import parse_options
+from tenfold.study.options import Tuning
 
 OPTIONS = {kind: {} for kind in KINDS} | {"knn": {"k": 5}, "sklearn": {"estimator": "GaussianNB"}}
 
@@ -30,11 +33,15 @@ def dataset(frame):
 
 def learn(kind, frame, **options):
     parsed = parse_options(model_class(kind).options_type, OPTIONS[kind] | options, Path())
-    return model_class(kind).learn(parsed, dataset(frame), Protocol())
+    return model_class(kind).learn(parsed, dataset(frame), Tuning())
 
 
 def predict(model, frame):
-    return model.predict(frames.to_cases(frames.named_columns(frame), model.features, len(frame)))
+    return Predictor(model, model.classes).probabilities(table_of(model, frame))
+
+
+def table_of(model, frame):
+    return frames.to_cases(frames.named_columns(frame), model.features, len(frame))
 
 
 @pytest.fixture
@@ -78,7 +85,7 @@ def test_a_dropped_node_is_learned_and_summed_out(cases):
     full = learn("network", patients(400), graph=graph)
     training = dataset(patients(400))
     training.feature_names.remove("smoker")
-    blind = type(full).learn(full.options, training, Protocol())
+    blind = type(full).learn(full.options, training, Tuning())
     assert list(blind.features) == ["marker"]
     assert predict(blind, cases) == pytest.approx(predict(full, cases.assign(smoker=None)))
 
@@ -145,7 +152,7 @@ def test_a_newer_format_is_refused(tmp_path):
         load_model(tmp_path / "model.npz")
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"baseline"}))
 def test_models_saved_by_earlier_versions_still_score(kind):
     """They were learned from simulated rows. Add files for a new format; never replace one."""
     folder = Path(__file__).parent / "saved_models"
@@ -153,4 +160,34 @@ def test_models_saved_by_earlier_versions_still_score(kind):
     for number in range(1, FORMAT + 1):
         model = load_model(folder / (name := f"{kind}-format-{number}.npz"))
         cases = read_cases(folder / "cases.csv", model.record["reading"], list(model.features))
-        assert model.predict(cases.table)[0] == pytest.approx(expected[name], abs=1e-9)
+        assert Predictor(model, model.classes).probabilities(cases.table)[0] == pytest.approx(
+            expected[name], abs=1e-9
+        )
+
+
+@pytest.mark.parametrize("gaps", [0, 0.3])
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        *((kind, {}) for kind in KINDS if kind not in ("knn", "baseline")),
+        ("kdb", {"depth": 3}),
+        ("network", {"graph": {"age": ["disease"], "ward": ["disease"], "disease": ["smoker"]}}),
+        ("network", {"graph": {"disease": ["age"], "age": ["marker"], "marker": ["smoker"]}}),
+    ],
+)
+@pytest.mark.parametrize("rows", [1, 25])
+def test_a_weight_of_evidence_is_what_blanking_the_finding_takes_away(kind, options, gaps, rows):
+    frame = patients(500, gaps=0.1)
+    frame.loc[::5, "disease"] = "unsure"
+    model, cases = learn(kind, frame, **options), patients(rows, seed=2, gaps=gaps)
+    told = Predictor(model, model.classes).columns(table_of(model, cases), explain=True)
+
+    def log_odds(cases):
+        decided = predict(model, cases)[told["predicted"].values, np.arange(rows)]
+        return np.log(decided / (1 - decided))
+
+    for name in model.features:
+        expected = log_odds(cases) - log_odds(cases.assign(**{name: np.nan}))
+        assert told[f"evidence_{name}"] == pytest.approx(
+            np.where(cases[name].isna(), np.nan, expected), abs=1e-7, nan_ok=True
+        )

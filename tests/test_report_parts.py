@@ -1,112 +1,130 @@
 """Findings follow the numbers, and figures cope with whatever a study holds."""
 
-import json
 import random
 from itertools import combinations, pairwise
 
 import pytest
+from example_results import example_results
 
-from tenfold.report.figures.comparison import comparison_figure
+from tenfold.core.drawings import Graph
+from tenfold.core.exhibits import Finding
+from tenfold.core.wording import amount, count, number, series, short
+from tenfold.report.figures.comparison import CURVES, comparison_figure
+from tenfold.report.figures.graphs import graph_figure
 from tenfold.report.figures.layering import Layering
-from tenfold.report.figures.model_figures import model_figure
 from tenfold.report.figures.sheet import save
 from tenfold.report.pages import report_page
-from tenfold.report.results import Results, matching
 from tenfold.report.text.findings import findings
 from tenfold.report.text.methods import methods
-from tenfold.report.wording import amount, count, number, series, short
 
 
 @pytest.fixture
-def wdbc(built_in):
-    return Results.load(built_in / "wdbc/results.json")
+def results():
+    return example_results()
 
 
 @pytest.fixture
-def mammography(built_in):
-    return Results.load(built_in / "mammography/results.json")
+def figures(tmp_path):
+    paths = [tmp_path / f"{name}.svg" for name in ("comparison", "confusion", *CURVES)]
+    for path in paths:
+        path.write_text('<svg width="10pt" height="10pt"/>')
+    return paths
 
 
-def test_findings_follow_the_paired_tests(wdbc):
-    told = dict(findings(wdbc))
-    assert "no clear difference" in told["Other models"]
-    assert "may have helped" in told["Standardising"]
-
-    wdbc.paired("raw", "standardised")["verdict"] = "worse"
-    told = dict(findings(wdbc))
-    assert "“standardised” clearly better than “raw” (92.5%)" in told["Other models"]
-    assert "clearly helped" in told["Standardising"]
-
-    wdbc.paired("raw", "standardised")["verdict"] = "better"
-    wdbc.score("raw")["value"] = 0.99
-    assert "clearly hurt: accuracy is 99.0%" in dict(findings(wdbc))["Standardising"]
+def told(results):
+    return {finding.topic: finding.text for finding in findings(results)}
 
 
-def test_findings_say_when_the_holdout_disappoints(wdbc):
-    assert "covers the cross-validated estimate" in dict(findings(wdbc))["Holdout"]
-    wdbc.score("standardised", split="holdout").update(value=0.7, low=0.6, high=0.8)
-    assert "worse than cross-validation suggested" in dict(findings(wdbc))["Holdout"]
+def test_findings_follow_the_paired_tests(results):
+    assert "no clear difference" in told(results)["Other models"]
+    assert "may have helped" in told(results)["Standardising"]
+
+    results.paired("raw", "standardised").verdict = "worse"
+    assert "“standardised” clearly better than “raw” (92.5%)" in told(results)["Other models"]
+    assert "clearly helped" in told(results)["Standardising"]
+
+    results.paired("raw", "standardised").verdict = "better"
+    results.score("raw").value = 0.99
+    assert "clearly hurt: accuracy is 99.0%" in told(results)["Standardising"]
 
 
-def test_only_a_winner_without_a_holdout_is_called_flattered(wdbc, mammography):
-    assert "flattered" not in dict(findings(wdbc))["Result"]
-    told = dict(findings(mammography))
-    assert "flattered" in told["Result"]
-    assert "recalls worst is “Insitu”" in told["By class"]
+def test_findings_say_when_the_holdout_disappoints(results):
+    assert "covers the cross-validated estimate" in told(results)["Holdout"]
+    vars(results.score("standardised", split="holdout")).update(value=0.7, low=0.6, high=0.8)
+    assert "worse than cross-validation suggested" in told(results)["Holdout"]
 
 
-def test_findings_stay_short_when_every_name_is_long(wdbc):
-    text = json.dumps(wdbc.record)
-    for place, name in enumerate([*wdbc.models, *wdbc.classes, *wdbc.eliminating[0]["survival"]]):
-        text = text.replace(f'"{name}"', f'"{"a " * 35}{place}"')
-    told = findings(Results(json.loads(text)))
-    assert len(" ".join(map(" ".join, told)).split()) < 450
-    assert told[0].topic == "Result"
+def test_only_a_winner_without_a_holdout_is_called_flattered(results):
+    assert "flattered" not in told(results)["Result"]
+    assert "flattered" in told(example_results(holdout=False))["Result"]
 
 
-def test_methods_follow_the_protocol(wdbc):
-    assert "holdout of 171 rows (30%, not stratified)" in methods(wdbc)
-    wdbc.study["cv"].update(repeats=3, shuffle=True)
-    wdbc.study["group"], wdbc.data["groups"] = "patient", 32
-    wdbc.record["costs"] = [[0, 1], [5, 0]]
-    wdbc.score("raw")["interval"] = "a new method"
-    for told in [
+def test_findings_name_the_hardest_class(results):
+    assert "recalls worst is “malignant”" in told(results)["By class"]
+
+
+def test_a_kinds_finding_is_that_of_its_best_model(results):
+    for name, model in results.models.items():
+        model.findings.append(Finding("Tuning", f"Of {name}."))
+    assert told(results)["Tuning"] == "Of standardised."
+
+
+def test_findings_stay_short_when_every_name_is_long():
+    long = [f"{'a ' * 35}{place}" for place in range(4)]
+    found = told(example_results(long[:2], long[2:]))
+    assert len(" ".join(map(" ".join, found.items())).split()) < 450
+    assert next(iter(found)) == "Result"
+
+
+def test_methods_follow_the_protocol(results):
+    assert "holdout of 30 rows (30%, not stratified)" in methods(results)
+    results.study.cv.repeats = 3
+    results.study.group, results.data.groups = "patient", 32
+    results.costs, results.left_out = [[0, 1], [5, 0]], ["kdb"]
+    results.score("raw").interval = "a new method"
+    for words in [
         "shuffled, repeated 3 times",
         "“patient” (32 groups)",
         "5 for calling “malignant” “benign”",
         "a new method",
+        "left out “kdb”",
     ]:
-        assert told in methods(wdbc)
+        assert words in methods(results)
 
 
-def test_the_page_names_no_folder_of_its_author(wdbc, built_in, tmp_path):
-    wdbc.study["table"] = str(tmp_path / "cases.csv")
-    page = report_page(wdbc, built_in.glob("wdbc/figures/*"))
+def test_results_come_back_from_their_file_as_they_were(results, tmp_path):
+    results.save(tmp_path / "results.json")
+    assert type(results).load(tmp_path / "results.json") == results
+
+
+def test_the_page_names_no_folder_of_its_author(results, figures, tmp_path):
+    results.study.table = str(tmp_path / "cases.csv")
+    page = report_page(results, figures)
     assert "cases.csv" in page
     assert str(tmp_path) not in page
 
 
-def test_undefined_values_are_dashes(wdbc, built_in, tmp_path):
-    for row in matching(wdbc.record["summary"], metric="auc"):
-        row.update(value=None, low=None, high=None, sd=None)
-    wdbc.metric = "auc"
-    for test in wdbc.record["comparisons"]:
-        test.update(metric="auc", difference=None, low=None, high=None)
-    save(comparison_figure(wdbc), [tmp_path / "comparison.svg"])
-    page = report_page(wdbc, built_in.glob("wdbc/figures/*"))
+def test_undefined_values_are_dashes(results, figures):
+    results.study.metric = "auc"
+    for row in results.summary:
+        if row.metric == "auc":
+            vars(row).update(value=None, low=None, high=None, sd=None)
+    for test in results.comparisons:
+        vars(test).update(metric="auc", difference=None, low=None, high=None)
+    save(comparison_figure(results), figures[:1])
+    page = report_page(results, figures)
     assert "is undefined" in page
     assert ">None<" not in page
 
 
 @pytest.mark.parametrize(("features", "parents"), [(0, 0), (5000, 0), (5000, 1), (100, 5)])
-def test_a_graph_of_any_size_fits_a_page(mammography, tmp_path, features, parents):
+def test_a_graph_of_any_size_fits_a_page(results, tmp_path, features, parents):
     names, chooser = [f"gene {n}" for n in range(features)], random.Random(0)
     graph = {"BC": names} | {name: [] for name in names}
     for place, name in enumerate(names):
         for parent in chooser.sample(range(place), min(parents, place)):
             graph[names[parent]].append(name)
-    mammography.models["tan"].update(graph=graph, blanket=names)
-    figure = model_figure(mammography, "tan")
+    figure = graph_figure(results, Graph("raw", graph, "BC", names, []))
     save(figure, [tmp_path / "graph.svg"])
     assert max(figure.get_size_inches()) < 14
     drawn = (tmp_path / "graph.svg").read_text("utf-8")

@@ -81,12 +81,14 @@ def test_an_option_reruns_its_model(project, study, summing_up):
 
 def test_an_added_model_runs_alone(project, study, summing_up):
     edit(study, "models:\n", "models:\n  added: {kind: naive_bayes, alpha: 3}\n")
-    assert project.pending() == model_jobs("added") | {f"plot_model/{HEART}/added"} | summing_up
+    assert (
+        project.pending() == model_jobs("added") | {f"plot_model/{HEART}/model-added"} | summing_up
+    )
 
 
 def test_a_removed_model_leaves_no_trace(project, study, summing_up):
     edit(study, EXPERT, "")
-    assert jobs_in(project.snakemake().stderr) == without("expert", summing_up)
+    assert jobs_in(project.snakemake().stderr) == without("model-expert", summing_up)
     for name in project.contents():
         if "/models/" not in name:
             assert b"expert" not in name.encode() + (project.results / name).read_bytes()
@@ -124,6 +126,25 @@ def test_an_upgrade_of_knn_code_reruns_no_other_model(project, summing_up):
 def test_knn_code_reruns_no_other_model(project, summing_up):
     prepend(project.root / "tenfold/knn/scan.py", "# changed")
     assert project.pending() == model_jobs("knn", "sweep_k", "eliminate_features") | summing_up
+
+
+def test_a_new_kind_reruns_nothing(project):
+    line = '    "toy": ("tenfold.models.naive_bayes", "NaiveBayes"),\n'
+    edit(project.root / "tenfold/models/kinds.py", "KINDS = {\n", "KINDS = {\n" + line)
+    assert project.pending() == set()
+
+
+@pytest.mark.parametrize(
+    ("module", "words"),
+    [
+        ("naive_bayes", "naive Bayes, "),
+        ("knn_description", "It overfits"),
+        ("graph_description", "added to every count"),
+    ],
+)
+def test_rewording_a_description_refits_nothing(project, summing_up, module, words):
+    edit(project.root / f"tenfold/models/{module}.py", words, words.upper())
+    assert without("other", project.pending()) == summing_up
 
 
 def test_plotting_code_reruns_figures_and_reports(project, finished):

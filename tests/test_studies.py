@@ -1,18 +1,26 @@
 """Whole studies, through Snakemake, against figures that other tools give."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 from helpers import ROOT, jobs_run, measure, patients, snakemake, summarize
 
+from tenfold.evaluation.results import Results
+
 built_in_group = pytest.mark.xdist_group("built_in")
 
 
 def results_of(folder):
-    return json.loads((folder / "results.json").read_text())
+    return Results.load(folder / "results.json")
+
+
+def table_of(portrait, caption):
+    """The texts of the table whose caption holds these words."""
+    tables = [
+        each for each in portrait.exhibits if each.form == "table" and caption in each.caption
+    ]
+    return [[entry.text for entry in row.entries] for table in tables for row in table.rows]
 
 
 @built_in_group
@@ -47,19 +55,18 @@ def test_only_the_best_wdbc_model_meets_the_holdout(built_in):
     assert set(holdout.model) == {"standardised"}
     assert ((holdout.truth == holdout.predicted).sum(), len(holdout)) == (163, 171)
     results = results_of(built_in / "wdbc")
-    assert results["models"][1]["chosen"] == {"k": 8, "features": 12}
-    assert (results["data"]["class_counts"], results["data"]["counts"][0]["rows"]) == (
-        [357, 212],
-        171,
-    )
+    assert results.models["standardised"].settled == "12 features and k = 8"
+    assert (results.data.class_counts, results.data.counts[0].rows) == ([357, 212], 171)
 
 
 @built_in_group
 def test_the_built_in_studies_raise_no_check_and_a_second_run_does_nothing(built_in):
     mammography = results_of(built_in / "mammography")
-    assert mammography["checks"] == results_of(built_in / "wdbc")["checks"] == []
-    assert mammography["models"][0]["separated"] == [True, False, True, False, True, True]
-    assert not any(test["rejected"] for test in mammography["models"][0]["implied"])
+    expert = mammography.models["expert"]
+    assert mammography.checks == results_of(built_in / "wdbc").checks == []
+    separated = [row[-1] == "Yes:" for row in table_of(expert, "questions")]
+    assert separated == [True, False, True, False, True, True]
+    assert "contradict none" in expert.findings[0].text
     assert not jobs_run(snakemake(built_in.parent))
 
 
@@ -97,7 +104,7 @@ def test_pure_noise_stays_at_chance_although_tuning_looks_good(tmp_path):
     assert (accuracy.low < 0.5).all()
     assert (accuracy.value < 0.62).all()
     assert pd.read_csv(results / "models/knn/final/elimination.csv").cv_accuracy.max() > 0.7
-    assert "baseline" in [check["check"] for check in results_of(results)["checks"]]
+    assert "baseline" in [check.check for check in results_of(results).checks]
 
 
 def test_grouping_by_person_brings_parkinsons_down(outside_data, tmp_path):
@@ -139,9 +146,15 @@ def test_a_wrong_expert_graph_is_caught(tmp_path):
     results = summarize(
         tmp_path, f"table: t.csv\ntarget: disease\ncv: {{folds: 2}}\nmodels: {{a: {model}}}"
     )
-    failed = [
-        {test["x"], test["y"]}
-        for test in results_of(results)["models"][0]["implied"]
-        if test["rejected"]
-    ]
-    assert failed == [{"disease", "smoker"}]
+    failed = table_of(results_of(results).models["a"], "that fail")
+    assert [set(row[:2]) for row in failed] == [{"disease", "smoker"}]
+
+
+def test_a_k_at_the_edge_of_its_sweep_is_noted(tmp_path):
+    patients().to_csv(tmp_path / "t.csv", index=False)
+    study = "table: t.csv\ntarget: disease\nmetric: brier\ncv: {folds: 2}\n"
+    (edge,) = (
+        results_of(summarize(tmp_path, study + "models: {knn: {k_max: 3}}")).models["knn"].checks
+    )
+    assert "'knn' is 3" in edge.found
+    assert "k_max" in edge.mend

@@ -4,7 +4,7 @@ Each feature in turn is a parent of all the others, beside the class, and the jo
 probabilities of these networks are averaged.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
@@ -16,32 +16,56 @@ _FEW_STATES = 5  # per feature; up to here a matrix product adds up faster than 
 _ALMOST_NO_SMOOTHING = 1e-60  # in place of 0: an unseen context is uniform, and no log is infinite
 
 
-def classify(
-    pairs: np.ndarray,
-    class_counts: np.ndarray,
-    sizes: Sequence[int],
-    alpha: float,
-    codes: np.ndarray,
-) -> np.ndarray:
-    """Log P(class | row) as (classes, rows), from `Counts.pairs` and codes as (features, rows).
+class Averager:
+    """From `Counts.pairs`. Codes are (features, rows), and results (classes, rows).
 
     A missing feature is no parent and, being a leaf everywhere else, sums out.
     """
-    prior = np.log(class_counts / class_counts.sum())[:, None]
-    result = prior.repeat(codes.shape[1], axis=1)
-    if not len(sizes):
-        return result
-    starts = np.cumsum([0, *sizes[:-1]])
-    logs = _log_tables(pairs, starts, np.array(sizes), max(alpha, _ALMOST_NO_SMOOTHING))
-    step = max(_BLOCK_CELLS // (len(sizes) * len(pairs)), 64)
-    for start in range(0, codes.shape[1], step):
-        block = codes[:, start : start + step]
-        joint = _joint_by_parent(logs, np.where(block < 0, len(logs) - 1, block + starts[:, None]))
-        joint[block < 0] = -1e300
+
+    def __init__(
+        self, pairs: np.ndarray, class_counts: np.ndarray, sizes: Sequence[int], alpha: float
+    ) -> None:
+        self.prior = np.log(class_counts / class_counts.sum())[:, None]
+        self.starts = np.cumsum([0, *sizes[:-1]])
+        if sizes:
+            smoothing = max(alpha, _ALMOST_NO_SMOOTHING)
+            self.logs = _log_tables(pairs, self.starts, np.array(sizes), smoothing)
+
+    def classify(self, codes: np.ndarray) -> np.ndarray:
+        """Log P(class | row)."""
+        result = self.prior.repeat(codes.shape[1], axis=1)
+        if not len(codes):
+            return result
+        for block in self._blocks(codes):
+            joint = _joint_by_parent(self.logs, self._states(codes[:, block]))
+            result[:, block] = self._average(joint, codes[:, block] < 0)
+        return log_normalise(result)
+
+    def without_each(self, codes: np.ndarray) -> Iterator[np.ndarray]:
+        """Log P(class, row) with each feature in turn unknown."""
+        result = np.empty((len(codes), len(self.prior), codes.shape[1]))
+        for block in self._blocks(codes) if len(codes) else ():
+            states = self._states(codes[:, block])
+            joint = _joint_by_parent(self.logs, states)
+            for feature, its_states in enumerate(states):
+                gaps = codes[:, block] < 0
+                gaps[feature] = True
+                rest = joint - self.logs[its_states, states]
+                result[feature, :, block] = self._average(rest, gaps)
+        return iter(result)
+
+    def _blocks(self, codes: np.ndarray) -> Iterator[slice]:
+        step = max(_BLOCK_CELLS // (len(codes) * len(self.prior)), 64)
+        return (slice(start, start + step) for start in range(0, codes.shape[1], step))
+
+    def _states(self, codes: np.ndarray) -> np.ndarray:
+        return np.where(codes < 0, len(self.logs) - 1, codes + self.starts[:, None])
+
+    def _average(self, joint: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        joint[gaps] = -1e300
         peak = joint.max(axis=0)
         averaged = (np.log(np.exp(joint - peak).sum(axis=0)) + peak).T
-        result[:, start : start + step] = np.where((block >= 0).any(axis=0), averaged, prior)
-    return log_normalise(result)
+        return np.where(gaps.all(axis=0), self.prior, averaged)
 
 
 def _joint_by_parent(logs: np.ndarray, states: np.ndarray) -> np.ndarray:

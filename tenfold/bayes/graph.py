@@ -1,6 +1,7 @@
 """Directed acyclic graphs as `{node: [children]}`. Nothing here changes its arguments."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 from typing import TypeVar
 
@@ -32,26 +33,26 @@ def reachable(graph: Mapping[Node, Iterable[Node]], start: Iterable[Node]) -> se
 
 def topological_order(graph: Mapping[Node, Iterable[Node]]) -> list[Node]:
     """The nodes, parents first. Refuses a graph with a cycle."""
-    parents = reverse(graph)
-    waiting = {node: len(its_parents) for node, its_parents in parents.items()}
-    order = [node for node, count in waiting.items() if not count]
-    for node in order:
-        for child in dict.fromkeys(graph.get(node, ())):
-            waiting[child] -= 1
-            if not waiting[child]:
-                order.append(child)
-    if len(order) == len(parents):
-        return order
-
-    # Every node still waiting has a waiting parent, so walking up must come round.
-    steps: dict[Node, int] = {}
-    node = next(node for node, count in waiting.items() if count)
-    while node not in steps:
-        steps[node] = len(steps)
-        node = next(parent for parent in parents[node] if waiting[parent])
-    cycle = [str(each) for each in (node, *reversed(list(steps)[steps[node] :]))]
+    sorter = TopologicalSorter(dict.fromkeys(reverse(graph), ()))
+    for node, children in graph.items():
+        for child in children:
+            sorter.add(child, node)
+    try:
+        return list(sorter.static_order())
+    except CycleError as error:
+        cycle = [str(node) for node in error.args[1]]
     shown = cycle if len(cycle) <= 12 else [*cycle[:10], "...", cycle[-1]]
     raise TenfoldError(f"the graph has a cycle: {' -> '.join(shown)}. Remove one of these edges.")
+
+
+def markov_blanket(graph: Mapping[Node, Collection[Node]], node: Node) -> list[Node]:
+    """The node's parents, its children, and their other parents."""
+    family = {node, *graph[node]}
+    return [
+        other
+        for other, children in graph.items()
+        if other != node and (other in family or not family.isdisjoint(children))
+    ]
 
 
 def check_disjoint(*sets: Collection[Node]) -> None:

@@ -2,11 +2,35 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from tenfold.bayes.counting import Codes, row_patterns
 from tenfold.bayes.graph import reverse, topological_order
+from tenfold.core.multiplicity import holm
+
+
+class Test(NamedTuple):
+    x: str
+    y: str
+    given: Sequence[str]
+    chi_square: float
+    freedom: int
+    p: float
+    p_holm: float
+
+
+def implied_tests(parents: Mapping[str, Sequence[str]], codes: Codes) -> list[Test]:
+    """The implied independencies that these rows can test, the most surprising first."""
+    from scipy.special import chdtrc
+
+    found = [(*claim, *chi_square(codes, *claim)) for claim in implied(parents)]
+    found = [each for each in found if each[-1]]
+    p_values = [float(chdtrc(freedom, statistic)) for *_, statistic, freedom in found]
+    judged = zip(found, p_values, holm(p_values), strict=True)
+    tests = [Test(*each, p, adjusted) for each, p, adjusted in judged]
+    return sorted(tests, key=lambda test: (test.p, -test.chi_square / test.freedom))
 
 
 def implied(parents: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str, Sequence[str]]]:

@@ -63,6 +63,34 @@ def posterior(network: Network, target: str, evidence: Codes, rows: int) -> np.n
     return np.exp(log_normalise(log_joint))
 
 
+def contributions(
+    network: Network, target: str, evidence: Codes, rows: int
+) -> Iterator[np.ndarray]:
+    """What each finding adds to `classify`, up to a constant in each row.
+
+    Known variables shield a finding from all but its own surroundings, so only those are scored.
+    """
+    children = network.graph
+    unsure = {n for n in children if n != target and (n not in evidence or (evidence[n] < 0).any())}
+    # Two variables are linked if they stand in one table.
+    links = {
+        node: unsure & {n for owner in (node, *its) for n in (owner, *network.parents[owner])}
+        for node, its in children.items()
+        if node != target
+    }
+    informed: dict[frozenset[str], np.ndarray] = {}
+    for name in evidence:
+        around = frozenset(reachable(links, [name]))
+        local = network.part(
+            {owner for node in around for owner in (node, *children[node])}, target
+        )
+        known = {node: evidence[node] for node in local.states if node in evidence}
+        if around not in informed:
+            informed = {around: classify(local, target, known, rows)}
+        del known[name]
+        yield informed[around] - classify(local, target, known, rows)
+
+
 def log_normalise(logs: np.ndarray, axis: int = 0) -> np.ndarray:
     shifted = logs - logs.max(axis=axis, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=axis, keepdims=True))

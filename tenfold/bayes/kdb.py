@@ -5,13 +5,15 @@ the one without its last parent: P = (n + m * P_shorter) / (N + m). A context th
 never saw, or one with a gap, has N = 0 and so falls back on the shorter table.
 """
 
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from tenfold.bayes.counting import Codes, Counts, renumber, representatives, row_patterns
+from tenfold.bayes.graph import reverse
 from tenfold.bayes.inference import log_normalise
 from tenfold.bayes.structure import Parents, conditional_information, mutual_information
 
@@ -123,6 +125,19 @@ def classify(model: KDependence, class_counts: np.ndarray, codes: Codes, rows: i
                 probability = (count + m * probability) / (table.N.take(context, axis=1) + m)
             joint[:, block] += np.log(probability) * (states >= 0)
     return joint
+
+
+def contributions(
+    model: KDependence, class_counts: np.ndarray, codes: Codes, rows: int
+) -> Iterator[np.ndarray]:
+    """What each feature adds to `classify`: through its own table, and through its children's."""
+    children = reverse(model.parents)
+    for name in codes:
+        local = replace(model, parents={n: model.parents[n] for n in (name, *children[name])})
+        unknown = ChainMap({name: np.full(rows, -1)}, cast(dict, codes))
+        yield classify(local, class_counts, codes, rows) - classify(
+            local, class_counts, unknown, rows
+        )
 
 
 class _Table(NamedTuple):

@@ -1,5 +1,6 @@
 """A discrete Bayesian network: named variables, their states and their probability tables."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,19 @@ class Network:
     def graph(self) -> dict[str, list[str]]:
         """The network's structure as `{node: [children]}`."""
         return reverse(self.parents)
+
+    def part(self, nodes: Collection[str], target: str) -> "Network":
+        """These nodes with their tables. Their other parents and the target are uniform roots."""
+        roots = {target, *(parent for node in nodes for parent in self.parents[node])} - set(nodes)
+        states = {node: self.states[node] for node in sorted({*nodes, *roots})}
+        return Network(
+            states,
+            {node: () if node in roots else self.parents[node] for node in states},
+            {
+                node: np.full(len(its), 1 / len(its)) if node in roots else self.tables[node]
+                for node, its in states.items()
+            },
+        )
 
     def sample(self, rows: int, seed: int) -> dict[str, np.ndarray]:
         """Simulated cases, as the codes of each variable's states."""

@@ -10,7 +10,7 @@ from tenfold.bayes.counting import Counts, Remainder
 from tenfold.bayes.inference import classify
 from tenfold.bayes.network import Network
 from tenfold.bayes.structure import Parents, learn_table
-from tenfold.core.decisions import decide
+from tenfold.core.decisions import DecisionRule
 
 
 class OnDemand(dict):
@@ -28,7 +28,9 @@ def accuracy(
 ) -> float:
     evidence = {name: column for name, column in codes.items() if name != target}
     logs = classify(network, target, evidence, len(codes[target]))
-    return np.count_nonzero(decide(logs, class_counts) == codes[target]) / len(codes[target])
+    return np.count_nonzero(DecisionRule(class_counts).decide(logs) == codes[target]) / len(
+        codes[target]
+    )
 
 
 def fold_accuracies(

@@ -5,11 +5,11 @@ from argparse import Namespace
 from tenfold.cli.terminal import check_output
 from tenfold.data.networks import write_network
 from tenfold.errors import TenfoldError
-from tenfold.models.predictor import Scorer
+from tenfold.models.predictor import Predictor
 
 
 def main(given: Namespace) -> int:
-    network = Scorer.open(given.results, given.model).model.network
+    network = Predictor.open(given.results, given.model).model.network
     check_output(given.output, given.results)
     if given.output.exists():  # it may be the graph that someone drew
         raise TenfoldError(f"{given.output} exists already. Choose another name, or delete it.")

@@ -15,7 +15,7 @@ from tenfold.data.dataset import Dataset
 from tenfold.data.ingest import ingest
 from tenfold.errors import TenfoldError, listing
 from tenfold.study.file import explain, main_fault
-from tenfold.study.study import DEFAULT_MODELS, Settings
+from tenfold.study.settings import DEFAULT_MODELS, Settings
 
 _SUGGESTIONS = {
     "positive": "CLASS  # of two classes, the one to detect; the default is the rarer",

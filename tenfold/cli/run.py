@@ -12,7 +12,6 @@ from pathlib import Path
 import yaml
 
 from tenfold.cli.terminal import print_table
-from tenfold.core.storage import read_json
 from tenfold.errors import TenfoldError
 from tenfold.runner.jobs import FAILURE
 from tenfold.runner.planning import RESULTS, plan_studies
@@ -101,17 +100,17 @@ def _follow(command: list[str], terse: bool) -> tuple[int, str]:
 
 
 def _print_comparison(folder: Path) -> None:
-    results = read_json(folder / "results.json")
-    metric, table = results["study"]["metric"], results["study"]["table"]
-    simulated = " (simulated rows)" if isinstance(table, dict) and table["sample"] else ""
-    rows = [["model", "split", metric, "95% interval", ""]]
-    for row in results["summary"]:
-        if row["metric"] == metric and row["value"] is not None:
-            chosen = row["model"] == results["chosen"] and row["split"] == "cv"
-            figures = [f"{row['value']:.3f}", f"{row['low']:.3f} to {row['high']:.3f}"]
-            rows.append([row["model"], row["split"], *figures, "chosen" * chosen])
-    print(f"\n{folder.name}{simulated}")
-    print_table(rows)
-    for check in results["checks"]:
-        print(f"  Check: {check['found']} {check['mend']}")
+    from tenfold.evaluation.results import Results
+    from tenfold.report.tables.scores import headline_scores
+
+    results = Results.load(folder / "results.json")
+    table = headline_scores(results)
+    rows = [
+        [*(each.text for each in row.entries), "chosen" if row.style == "chosen" else ""]
+        for row in table.rows
+    ]
+    print(f"\n{table.caption}")
+    print_table([[*table.headings, ""], *rows])
+    for check in results.checks:
+        print(f"  Check: {check.found} {check.mend}")
     print(f"  Report: {folder / 'report.html'}")

@@ -1,10 +1,12 @@
 """From probabilities to a class. Arrays are (classes, ...) throughout."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-BASELINE = "baseline"  # the name of the model that always decides for the commonest class
+Costs = Mapping[str, float | Mapping[str, float]]  # as a study file gives them
+
 NOISE = 1e-9  # probabilities or scores this close are equal
 
 
@@ -13,9 +15,7 @@ def preference(class_counts: np.ndarray) -> np.ndarray:
     return np.argsort(np.where(class_counts > 0, class_counts, np.inf), kind="stable")
 
 
-def cost_matrix(
-    costs: Mapping[str, float | Mapping[str, float]], classes: Sequence[str]
-) -> np.ndarray | None:
+def cost_matrix(costs: Costs, classes: Sequence[str]) -> np.ndarray | None:
     """`costs:` as [truth, decision]. A mistake that it does not name costs 1."""
     if not costs:
         return None
@@ -29,15 +29,19 @@ def cost_matrix(
     return matrix
 
 
-def decide(
-    probabilities: np.ndarray, class_counts: np.ndarray, costs: np.ndarray | None = None
-) -> np.ndarray:
+@dataclass(frozen=True)
+class DecisionRule:
     """The likeliest class or, given `costs[truth, decision]`, the one of least expected cost."""
-    merit = probabilities
-    if costs is not None:
-        merit = -np.einsum("td,t...->d...", costs / (costs.max() or 1), probabilities)
-    good_enough = merit.max(axis=0) - NOISE
-    decisions = np.zeros(merit.shape[1:], np.int16)
-    for label in preference(class_counts)[::-1]:
-        np.putmask(decisions, merit[label] >= good_enough, label)
-    return decisions
+
+    class_counts: np.ndarray  # in training
+    costs: np.ndarray | None = None
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        merit = probabilities
+        if self.costs is not None:
+            merit = -np.einsum("td,t...->d...", self.costs / (self.costs.max() or 1), merit)
+        good_enough = merit.max(axis=0) - NOISE
+        decisions = np.zeros(merit.shape[1:], np.int16)
+        for label in preference(self.class_counts)[::-1]:
+            np.putmask(decisions, merit[label] >= good_enough, label)
+        return decisions

@@ -58,11 +58,6 @@ class Preparation(NamedTuple):
         """From a saved model's arrays."""
         return cls(*(arrays[name] for name in cls._fields))
 
-    @staticmethod
-    def described(scale: bool) -> str:
-        scaling = "standardised" if scale else "unscaled"
-        return f"{scaling} features (any gaps filled with the median or the commonest category)"
-
     def filled(self, values: np.ndarray) -> np.ndarray:
         return _filled(values, self.fills)
 

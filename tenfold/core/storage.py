@@ -1,10 +1,11 @@
 """Writing files whole or not at all, with the same bytes for the same contents."""
 
 import csv
+import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,9 +24,16 @@ def replacing(path: str | Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
         yield draft
+        with draft.open("r+b") as file:  # or a power cut could leave the name on an empty file
+            os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_text(path: str | Path, text: str) -> None:
@@ -60,16 +68,9 @@ def inert(text: str) -> str:
     return f"'{text}" if re.match(FORMULA, text) and not re.fullmatch(PLAIN_NUMBER, text) else text
 
 
-def read_csv(path: str | Path) -> list[dict[str, str]]:
-    """A small table that `write_csv` wrote."""
-    with Path(path).open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def write_csv(path: str | Path, rows: Sequence[Record], columns: Sequence[str] = ()) -> None:
-    """Write a small table. `columns` is needed only where there may be no rows."""
-    columns = columns or list(rows[0])
+def write_csv(path: str | Path, columns: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write a small table."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        for cells in [columns, *([row.get(column) for column in columns] for row in rows)]:
+        for cells in [columns, *rows]:
             writer.writerow(inert(cell) if isinstance(cell, str) else cell for cell in cells)

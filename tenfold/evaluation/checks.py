@@ -6,7 +6,8 @@ import numpy as np
 
 from tenfold.bayes.binning import bin_codes, mdl_cuts
 from tenfold.bayes.counting import row_patterns
-from tenfold.core.storage import Record
+from tenfold.core.exhibits import Check
+from tenfold.core.measures import Measure
 from tenfold.core.table import Column
 from tenfold.data.dataset import Dataset
 from tenfold.errors import listing
@@ -16,18 +17,14 @@ FEW_CASES = 20
 _SAMPLE = 50_000
 
 
-def _finding(check: str, found: str, mend: str) -> Record:
-    return {"check": check, "found": found, "mend": mend}
-
-
-def check_data(dataset: Dataset, split: Split) -> Iterator[Record]:
+def check_data(dataset: Dataset, split: Split) -> Iterator[Check]:
     yield from _giveaways(dataset.take(split.pool[:: len(split.pool) // _SAMPLE + 1]))
     sides = np.full(dataset.table.rows, -1)  # the fold of each row; -1 in the holdout
     sides[split.pool] = split.assignments[0]
     yield from _repeated_ids(dataset, sides)
     yield from _duplicates(dataset, sides)
     if dataset.groups is not None and np.bincount(dataset.groups).max() == 1:
-        yield _finding(
+        yield Check(
             "idle group",
             f"Every row has its own {dataset.group_name!r}, so `group:` keeps no rows together.",
             "If some rows share a patient or site, group by a column that names just that.",
@@ -35,7 +32,7 @@ def check_data(dataset: Dataset, split: Split) -> Iterator[Record]:
     target = dataset.target
     counts = zip(target.labels, target.take(split.pool).counts().tolist(), strict=True)
     if rare := [f"{name!r} ({count})" for name, count in counts if count < FEW_CASES]:
-        yield _finding(
+        yield Check(
             "few cases",
             f"Fewer than {FEW_CASES} rows are there to learn from in {', '.join(rare[:8])}"
             f"{f' and {len(rare) - 8} more classes' if len(rare) > 8 else ''}, so results by "
@@ -44,7 +41,7 @@ def check_data(dataset: Dataset, split: Split) -> Iterator[Record]:
         )
 
 
-def _giveaways(dataset: Dataset) -> Iterator[Record]:
+def _giveaways(dataset: Dataset) -> Iterator[Check]:
     """Columns that alone, gaps included, get 97% right and nine tenths of the baseline's errors."""
     labels, classes = dataset.target.values, len(dataset.target.labels)
     enough = max(0.97, 1 - 0.1 * (1 - np.bincount(labels).max() / len(labels)))
@@ -56,7 +53,7 @@ def _giveaways(dataset: Dataset) -> Iterator[Record]:
         best = counts.max(axis=1)
         right = best[best > 1].sum() / len(labels)  # a lone row predicts only itself
         if right >= enough:
-            yield _finding(
+            yield Check(
                 "giveaway",
                 f"The column {column.name!r} alone gives the class of {right:.1%} of rows.",
                 "If it is recorded after the outcome or derived from it, add it to `drop:`.",
@@ -70,13 +67,13 @@ def _straddling(keys: np.ndarray, sides: np.ndarray) -> np.ndarray:
     return np.bincount(keys, some_side[keys] != sides)[keys] > 0
 
 
-def _repeated_ids(dataset: Dataset, sides: np.ndarray) -> Iterator[Record]:
+def _repeated_ids(dataset: Dataset, sides: np.ndarray) -> Iterator[Check]:
     for profile in dataset.account["columns"]:
         column = dataset.table[profile["name"]]
         if profile["kind"] == "identifier" and not column.numeric and not column.missing.all():
             known = ~column.missing
             if count := _straddling(column.values[known], sides[known]).sum():
-                yield _finding(
+                yield Check(
                     "repeated id",
                     f"{count:,} rows share their {column.name!r} with a row on the other side of "
                     "a split, so models are tested on cases that they have seen.",
@@ -84,7 +81,7 @@ def _repeated_ids(dataset: Dataset, sides: np.ndarray) -> Iterator[Record]:
                 )
 
 
-def _duplicates(dataset: Dataset, sides: np.ndarray) -> Iterator[Record]:
+def _duplicates(dataset: Dataset, sides: np.ndarray) -> Iterator[Check]:
     """Equal rows are normal among a few categories, so only those beyond chance count."""
     rows = dataset.table.rows
     patterns, chance = dataset.target.values, np.ones(rows)  # that another row equals this one
@@ -97,7 +94,7 @@ def _duplicates(dataset: Dataset, sides: np.ndarray) -> Iterator[Record]:
     copies = _straddling(patterns, sides)
     expected, unusual = np.minimum(chance * rows, 1).sum(), chance * rows < 0.01
     if copies.sum() > 10 * expected or copies[unusual].sum() > max(unusual.sum() / 2, 20):
-        yield _finding(
+        yield Check(
             "duplicates",
             f"{copies.sum():,} of {rows:,} rows have an exact copy on the other side of a split, "
             "which flatters models that memorise.",
@@ -109,23 +106,12 @@ def _codes(column: Column) -> np.ndarray:
     return np.unique(column.values, return_inverse=True)[1] if column.numeric else column.values + 1
 
 
-def check_models(
-    models: Sequence[Record], beat_baseline: Sequence[str], metric: str
-) -> Iterator[Record]:
-    if weak := [model["name"] for model in models if model["name"] not in beat_baseline]:
-        yield _finding(
+def check_baseline(weak: Sequence[str], measure: Measure) -> Iterator[Check]:
+    if weak:
+        yield Check(
             "baseline",
-            f"By {metric.replace('_', ' ')}, {listing(weak)} did not clearly beat always "
-            "giving the same answer.",
+            f"By {measure.title}, {listing(weak)} did not clearly beat always giving the same "
+            "answer.",
             "Add rows or better features. Where a rare class matters most, `metric:` and "
             "`costs:` can say so.",
         )
-    for model in models:
-        last = model.get("sweep", [{}])[-1].get("k", 0)
-        if last > 1 and model["chosen"].get("k") == last:
-            capped = last < model["options"]["k_max"]
-            yield _finding(
-                "edge of sweep",
-                f"The best k of {model['name']!r} is {last}, the largest that was tried.",
-                "The rows allow no larger k: collect more." if capped else "Raise its `k_max`.",
-            )

@@ -1,57 +1,46 @@
-"""Paired comparisons of models, and the correction for making many tests."""
+"""Paired comparisons of models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, stdtr, stdtrit
+from scipy.special import stdtr, stdtrit
 
-from tenfold.core.measures import LOSSES
-from tenfold.core.storage import Record
-
-LEVEL = 0.05
-UNCLEAR = "no clear difference"
+from tenfold.core.measures import Measure
+from tenfold.core.multiplicity import LEVEL, holm
+from tenfold.evaluation.records import UNCLEAR, Comparison
 
 
-def corrected_t_test(differences: np.ndarray, folds: int) -> Record:
+class PairedTest(NamedTuple):
+    difference: float | None
+    low: float | None
+    high: float | None
+    p: float
+
+
+def corrected_t_test(differences: np.ndarray, test_per_training_row: float) -> PairedTest:
     """Nadeau and Bengio's (2003) test on per-fold differences, which share training rows."""
     known = differences[~np.isnan(differences)]
     if len(known) < 2:
-        return {"difference": None, "low": None, "high": None, "p": 1.0}
+        return PairedTest(None, None, None, 1.0)
     mean, freedom = float(known.mean()), len(known) - 1
-    error = float(known.var(ddof=1) * (1 / len(known) + 1 / (folds - 1))) ** 0.5
+    error = float(known.var(ddof=1) * (1 / len(known) + test_per_training_row)) ** 0.5
     p = 1.0 if abs(mean) < 1e-12 else 2 * stdtr(freedom, -abs(mean) / max(error, 1e-300))
     margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
-    return {"difference": mean, "low": mean - margin, "high": mean + margin, "p": float(p)}
+    return PairedTest(mean, mean - margin, mean + margin, float(p))
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    order = np.argsort(p_values, kind="stable")
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1).tolist()
-
-
-def compare(by_fold: Mapping[str, np.ndarray], metric: str, folds: int) -> list[Record]:
+def compare(
+    by_fold: Mapping[str, np.ndarray], measure: Measure, test_per_training_row: float
+) -> list[Comparison]:
     """Every pair of models; a difference is the first's score less the second's."""
-    tests: list[Record] = [
-        {"model": first, "other": second, "metric": metric}
-        | corrected_t_test(by_fold[first] - by_fold[second], folds)
-        for first, second in combinations(by_fold, 2)
-    ]
-    for test, adjusted in zip(tests, holm([test["p"] for test in tests]), strict=True):
+    pairs = list(combinations(by_fold, 2))
+    tests = [corrected_t_test(by_fold[a] - by_fold[b], test_per_training_row) for a, b in pairs]
+    comparisons = []
+    for (a, b), test, adjusted in zip(pairs, tests, holm([test.p for test in tests]), strict=True):
         verdict = UNCLEAR
-        if adjusted < LEVEL:
-            verdict = "better" if (test["difference"] > 0) != (metric in LOSSES) else "worse"
-        test.update(p_holm=adjusted, verdict=verdict)
-    return tests
-
-
-def judge_independencies(tests: Sequence[Record]) -> list[Record]:
-    """Chi-square tests with their adjusted p-values, the most surprising first."""
-    p_values = [float(chdtrc(test["df"], test["chi_square"])) for test in tests]
-    judged = [
-        test | {"p": p, "p_holm": adjusted, "rejected": adjusted < LEVEL}
-        for test, p, adjusted in zip(tests, p_values, holm(p_values), strict=True)
-    ]
-    return sorted(judged, key=lambda test: (test["p"], -test["chi_square"] / test["df"]))
+        if adjusted < LEVEL and test.difference is not None:
+            verdict = "better" if measure.better(test.difference, than=0) else "worse"
+        comparisons.append(Comparison(a, b, measure.name, *test, adjusted, verdict))
+    return comparisons

@@ -1,6 +1,6 @@
 """Backward feature elimination: a decision tree picks what goes, and k is tuned again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -10,28 +10,34 @@ import numpy as np
 
 from tenfold.core.decisions import NOISE
 from tenfold.core.preparation import Matrix, Preparation, one_hot
-from tenfold.knn.sweep import Choice, Tuning, best_place
+from tenfold.knn.sweep import Choice, Sweeper, best_place
 
 
 class Step(NamedTuple):
-    removed: int | None  # the column that went to reach this step; none at the first
+    removed: str | None  # the feature that went to reach this step; none at the first
+    left: int
     choice: Choice
 
 
 def eliminate(
-    matrix: Matrix, tuning: Tuning, full: Choice, threshold: float, seed: int
+    matrix: Matrix,
+    names: Sequence[str],
+    sweeper: Sweeper,
+    full: Choice,
+    threshold: float,
+    seed: int,
 ) -> list[Step]:
     """Remove columns until one is left, or accuracy falls under `threshold` times `full`'s."""
-    steps = [Step(None, full)]
-    left = list(range(len(matrix.states)))
-    removals = _removal_order(matrix, tuning.labels, seed)
-    if tuning.threads > 1:  # the next tree does not wait for this sweep
+    left = list(range(len(names)))
+    steps = [Step(None, len(left), full)]
+    removals = _removal_order(matrix, sweeper.labels, seed)
+    if sweeper.threads > 1:  # the next tree does not wait for this sweep
         removals = _one_ahead(removals)
-        tuning = replace(tuning, threads=tuning.threads - 1)
+        sweeper = replace(sweeper, threads=sweeper.threads - 1)
     for removed in removals:
         left.remove(removed)
-        choices = tuning.sweep(matrix.select(left))
-        steps.append(Step(removed, choices[best_place(choices, tuning.metric)]))
+        choices = sweeper.sweep(matrix.select(left))
+        steps.append(Step(names[removed], len(left), choices[best_place(choices, sweeper.measure)]))
         if steps[-1].choice.accuracy < threshold * full.accuracy - NOISE:
             break
     return steps

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenfold.core import measures
-from tenfold.core.decisions import decide
+from tenfold.core.decisions import DecisionRule
+from tenfold.core.measures import ACCURACY, Measure
+from tenfold.core.predictions import Outcomes
 from tenfold.core.preparation import Matrix, Preparation
+from tenfold.core.scores import overall
 from tenfold.knn.distance import Neighbours
 from tenfold.knn.search import Search
 from tenfold.knn.votes import vote_shares
@@ -17,28 +19,28 @@ MAX_TRAINING_QUERIES = 1000  # per fold, for the training curve alone
 
 
 class Choice(NamedTuple):
-    """A k, with its cross-validated accuracy and its score by the metric that tuning follows."""
+    """A k, with its cross-validated accuracy and its score by the measure that tuning follows."""
 
     k: int
     accuracy: float
     score: float
 
 
-def best_place(choices: Sequence[Choice], metric: str) -> int:
+def best_place(choices: Sequence[Choice], measure: Measure) -> int:
     """The first of the best. Accuracy stands in for an AUC that no fold could give."""
     if np.isnan(choices[0].score):
-        return measures.first_best([choice.accuracy for choice in choices], "accuracy")
-    return measures.first_best([choice.score for choice in choices], metric)
+        return ACCURACY.first_best([choice.accuracy for choice in choices])
+    return measure.first_best([choice.score for choice in choices])
 
 
 @dataclass(frozen=True)
-class Tuning:
+class Sweeper:
     """All that a sweep needs besides the features."""
 
     labels: np.ndarray
     folds: np.ndarray  # the fold in which each row is validated
     ks: range
-    metric: str = "accuracy"
+    measure: Measure = ACCURACY
     scale: bool = True
     manhattan: bool = False
     weighted: bool = False
@@ -55,7 +57,7 @@ class Tuning:
             self._score(search, matrix.take(rows).values, self.labels[rows])
             for search, rows in self._searches(matrix)
         ]
-        accuracy, score = (measures.overall(each).tolist() for each in zip(*folds, strict=True))
+        accuracy, score = (overall(each).tolist() for each in zip(*folds, strict=True))
         return [Choice(*each) for each in zip(self.usable_ks, accuracy, score, strict=True)]
 
     def training_accuracy(self, matrix: Matrix) -> list[float]:
@@ -64,7 +66,7 @@ class Tuning:
         for search, _ in self._searches(matrix):
             rows = slice(None, None, -(-len(search.points) // MAX_TRAINING_QUERIES))
             folds.append(self._score(search, search.points[rows], search.labels[rows])[0])
-        return measures.overall(folds).tolist()
+        return overall(folds).tolist()
 
     def _searches(self, matrix: Matrix) -> Iterator[tuple[Search, np.ndarray]]:
         """Each fold's training rows, imputed and scaled on their own, and its validation rows."""
@@ -81,21 +83,20 @@ class Tuning:
     def _score(
         self, search: Search, queries: np.ndarray, truth: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Accuracy and the metric, each as (ks, classes)."""
+        """Accuracy and the measure, each as (ks, classes)."""
         ks = self.usable_ks
-        class_counts = np.bincount(search.labels, minlength=search.classes)
+        rule = DecisionRule(np.bincount(search.labels, minlength=search.classes))
 
         def shares(neighbours: Neighbours) -> np.ndarray:
             return vote_shares(neighbours, self.weighted, self.manhattan)[:, ks[0] - 1 :]
 
-        if self.metric in measures.OF_DECISIONS:
-            decisions = search.map(
-                lambda found: decide(shares(found), class_counts), queries, ks[-1]
-            )
-            counts = measures.confusion(truth, decisions, search.classes)
-            return measures.accuracy(counts), measures.OF_DECISIONS[self.metric](counts)
-        probabilities = search.map(lambda found: shares(found).round(12), queries, ks[-1])
-        counts = measures.confusion(truth, decide(probabilities, class_counts), search.classes)
-        score = measures.OF_PROBABILITIES[self.metric]
-        by_k = probabilities.transpose(1, 0, 2)
-        return measures.accuracy(counts), np.array([score(truth, each) for each in by_k])
+        if self.measure.needs == "probabilities":
+            given = search.map(lambda found: shares(found).round(12), queries, ks[-1])
+            every_k = Outcomes(truth, rule.decide(given), given, None)
+            by_k = zip(every_k.decisions, given.transpose(1, 0, 2), strict=True)
+            scores = np.array([self.measure.by_class(Outcomes(truth, *k, None)) for k in by_k])
+        else:  # keeping only the decisions saves much memory
+            decisions = search.map(lambda found: rule.decide(shares(found)), queries, ks[-1])
+            every_k = Outcomes(truth, decisions, np.empty((search.classes, 0)), None)
+            scores = self.measure.by_class(every_k)
+        return ACCURACY.by_class(every_k), scores

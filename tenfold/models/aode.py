@@ -1,16 +1,20 @@
 """`kind: aode`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
-from tenfold.bayes import aode
-from tenfold.core.storage import Record
+from tenfold.bayes.aode import Averager
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
-from tenfold.models.base import Fitted, Protocol, Shape
+from tenfold.models.base import Fitted
+from tenfold.models.description import Complexity, ModelDescription
 from tenfold.models.discrete import DiscreteModel, SmoothingOptions, bin_training
+from tenfold.models.graph_description import STATES, describe_counting
+from tenfold.study.options import Shape, Tuning
 
 
 @dataclass(frozen=True)
@@ -24,23 +28,32 @@ class AODEOptions(SmoothingOptions):
 class AODE(DiscreteModel):
     kind = "aode"
     options_type = AODEOptions
-    title = "Averaged one-dependence estimators"
-    complexity: ClassVar = {"learning": "O(n d²)", "scoring": "O(c d²)", "space": "O(c d² s²)"}
 
     @classmethod
-    def fit(cls, options: AODEOptions, training: Dataset, protocol: Protocol) -> Fitted:
+    def fit(cls, options: AODEOptions, training: Dataset, tuning: Tuning) -> Fitted:
         counts, features, details = bin_training(training, training.feature_names)
         names = tuple(features)
         pairs = counts.pairs(training.target_name, names, names) if names else np.zeros(0)
         return Fitted(features, details, {"pairs": pairs.astype(np.int32)})
 
     def log_probabilities(self, table: Table) -> np.ndarray:
-        codes = np.array(list(self.codes(table).values())).reshape(len(self.features), table.rows)
-        sizes = [len(self.details["states"][name]) for name in self.features]
-        return aode.classify(
-            self.arrays["pairs"], self.class_counts, sizes, self.options.alpha, codes
-        )
+        return self._averager.classify(self._stacked(table))
 
-    def describe(self) -> Record:
-        method = f"averaged one-dependence estimators, with {self.options.smoothing}{self.binning}"
-        return {"method": method}
+    def without_each(self, table: Table, informed: np.ndarray) -> Iterator[np.ndarray]:
+        return self._averager.without_each(self._stacked(table))
+
+    @cached_property
+    def _averager(self) -> Averager:
+        sizes = [len(self.details["states"][name]) for name in self.features]
+        return Averager(self.arrays["pairs"], self.class_counts, sizes, self.options.alpha)
+
+    def _stacked(self, table: Table) -> np.ndarray:
+        return np.array(list(self.codes(table).values())).reshape(len(self.features), table.rows)
+
+    class Description(ModelDescription):
+        title = "Averaged one-dependence estimators"
+        complexity = Complexity("O(n d²)", "O(c d²)", "O(c d² s²)", (STATES,))
+
+        @property
+        def method(self) -> str:
+            return f"averaged one-dependence estimators, {describe_counting(self.model)}"

@@ -1,7 +1,7 @@
-"""What every kind of model offers: its options, learn, predict, explain, save and load."""
+"""What every kind of model offers: learning, probabilities, explanations and saving."""
 
-from collections.abc import Collection
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -12,60 +12,11 @@ from tenfold.core.storage import Record, write_arrays
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
+from tenfold.models.description import ModelDescription
+from tenfold.study.options import Options, Tuning
 
 FORMAT = 1
-
-
-class Shape(NamedTuple):
-    rows: int
-    columns: int
-    classes: int
-
-
-@dataclass(frozen=True)
-class Protocol:
-    """The study's settings that tuning inside a part follows."""
-
-    seed: int = 0
-    metric: str = "accuracy"
-    shuffle: bool = False
-    stratify: bool = True
-    threads: int = 1
-    step_files: dict[str, str] = field(default_factory=dict)  # steps that are already done
-
-
-@dataclass(frozen=True)
-class Options:
-    """A kind's keys in the study file. A field's metadata holds its bounds."""
-
-    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
-    has_graph: ClassVar[bool] = False
-
-    @property
-    def steps(self) -> tuple[str, ...]:
-        """The tables, of "sweep" and "elimination", that rules of their own make beforehand."""
-        return ()
-
-    @property
-    def has_figure(self) -> bool:
-        """Whether there will be a graph, a sweep or weights to draw."""
-        return self.has_graph
-
-    @property
-    def protocol_keys(self) -> tuple[str, ...]:
-        """The parts of the `Protocol` that matter. A change to another reruns nothing."""
-        return ()
-
-    def resolve(self, folder: Path) -> Self:
-        """These options, checked, with the files that they name read in."""
-        return self
-
-    def check(self, columns: Collection[str], target: str) -> None:
-        """Refuse options that do not fit the table."""
-
-    def seconds(self, shape: Shape) -> float:
-        """Roughly what one part takes on one core, to size jobs and to warn of slow ones."""
-        return 2e-8 * shape.rows * shape.columns
+_STACKED_CELLS = 2**22
 
 
 class Fitted(NamedTuple):
@@ -74,15 +25,23 @@ class Fitted(NamedTuple):
     arrays: dict[str, np.ndarray]
 
 
+class StepResult(NamedTuple):
+    """Of one step of tuning."""
+
+    found: Record  # for the steps after it, as `Tuning.done`
+    table: list[Record]  # for people
+
+
 class Model:
-    """A learned classifier. Its whole state is a JSON record and some arrays."""
+    """A learned classifier. Its whole state is a JSON record and some arrays.
+
+    A kind gives `fit`, `log_probabilities` and a nested class `Description`.
+    """
 
     kind: ClassVar[str]
-    options_type: ClassVar[type[Options]]
-    title: ClassVar[str]
-    complexity: ClassVar[dict[str, str]]  # of "learning", "scoring" (one row) and "space"
+    options_type: ClassVar[type[Options]] = Options
+    Description: ClassVar[type[ModelDescription]]
     parallel: ClassVar[bool] = False  # whether more threads help
-    faster: ClassVar[str] = "leave it out of `models:`"  # the advice when it will be slow
 
     def __init__(self, record: Record, arrays: dict[str, np.ndarray]) -> None:
         self.record, self.arrays = record, arrays
@@ -95,9 +54,9 @@ class Model:
         self.threads = 1  # for scoring
 
     @classmethod
-    def learn(cls, options: Options, training: Dataset, protocol: Protocol) -> Self:
+    def learn(cls, options: Options, training: Dataset, tuning: Tuning) -> Self:
         training = as_seen(training)
-        features, details, arrays = cls.fit(options, training, protocol)
+        features, details, arrays = cls.fit(options, training, tuning)
         record = {
             "format": FORMAT,
             "kind": cls.kind,
@@ -112,17 +71,17 @@ class Model:
         }
         return cls(record, arrays)
 
+    @classmethod
+    def fit(cls, options: Any, training: Dataset, tuning: Tuning) -> Fitted:
+        raise NotImplementedError
+
+    @classmethod
+    def step(cls, name: str, options: Any, training: Dataset, tuning: Tuning) -> StepResult:
+        """One of `options.steps`, on rows that are `as_seen`."""
+        raise NotImplementedError
+
     def save(self, path: str | Path) -> None:
         write_arrays(path, self.record, self.arrays)
-
-    def predict(self, table: Table, classes: tuple[str, ...] | None = None) -> np.ndarray:
-        """Probabilities as (classes, rows). A class that training never saw gets zero."""
-        probabilities = self.probabilities(self.align(table))
-        if classes is None or classes == self.classes:
-            return probabilities
-        widened = np.zeros((len(classes), table.rows))
-        widened[[classes.index(name) for name in self.classes]] = probabilities
-        return widened
 
     def align(self, table: Table) -> Table:
         """The model's columns, coded as in training. An unseen category becomes a gap."""
@@ -139,49 +98,48 @@ class Model:
             "network, naive_bayes or tan."
         )
 
+    def log_probabilities(self, table: Table) -> np.ndarray:
+        """As (classes, rows). Here and below, the table is aligned."""
+        raise NotImplementedError
+
     def probabilities(self, table: Table) -> np.ndarray:
         return np.exp(self.log_probabilities(table))
 
     def explain(self, table: Table, decisions: np.ndarray) -> dict[str, np.ndarray]:
         """Each finding's weight of evidence: what knowing it adds to the decision's log odds."""
-        table = self.align(table)
         chosen = decisions == np.arange(len(self.classes))[:, None]
 
-        def log_odds(evidence: Table) -> np.ndarray:
-            logs = np.maximum(self.log_probabilities(evidence), -1e300)
+        def log_odds(logs: np.ndarray) -> np.ndarray:
+            logs = np.maximum(logs, -1e300)
             against = np.logaddexp.reduce(np.where(chosen, -np.inf, logs))
             return logs[decisions, np.arange(table.rows)] - against
 
-        informed = log_odds(table)
-        return {
-            f"evidence_{column.name}": np.where(
-                column.missing, np.nan, informed - log_odds(table.with_columns([column.blank()]))
-            ).round(10)
-            + 0.0  # or a tiny negative weight prints as -0
-            for column in table
-        }
+        informed = self.log_probabilities(table)
+        odds, weights = log_odds(informed), {}
+        for column, logs in zip(table, self.without_each(table, informed), strict=True):
+            weight = (odds - log_odds(logs)).round(10) + 0.0  # or a tiny one prints as -0
+            weights[f"evidence_{column.name}"] = np.where(column.missing, np.nan, weight)
+        return weights
 
-    @classmethod
-    def fit(cls, options: Any, training: Dataset, protocol: Protocol) -> Fitted:
-        raise NotImplementedError
+    def without_each(self, table: Table, informed: np.ndarray) -> Iterator[np.ndarray]:
+        """For each column in turn, the `informed` logs as they would be with it unknown.
 
-    def log_probabilities(self, table: Table) -> np.ndarray:
-        """For a table that is aligned."""
-        raise NotImplementedError
-
-    def describe(self) -> Record:
-        """For the report: `method`, a clause; and any of `chosen`, `graph` and `weights`."""
-        raise NotImplementedError
-
-    def examine(self, training: Dataset) -> Record:
-        """What else the report should know, given the rows that this model learned from."""
-        return {}
+        They may be off by a constant in each row. A kind that knows what one column adds has a
+        faster way than this, which scores many copies of the table at once.
+        """
+        step = max(_STACKED_CELLS // max(table.rows * len(table.names), 1), 1)
+        for start in range(0, len(table.names), step):
+            names = table.names[start : start + step]
+            stack = table.take(np.tile(np.arange(table.rows), len(names)))
+            for place, name in enumerate(names):
+                stack[name].values[place * table.rows :][: table.rows] = table[name].blank().values
+            yield from np.split(self.log_probabilities(stack), len(names), axis=1)
 
 
 def as_seen(training: Dataset) -> Dataset:
     """Without the states, classes and features of which the training rows hold nothing."""
     table = Table(column.seen() if column.labels else column for column in training.table)
     features = [name for name in training.feature_names if not table[name].missing.all()]
-    if not features:
+    if training.feature_names and not features:
         raise TenfoldError("every feature is empty in the training rows. Use a fuller table.")
     return replace(training, table=table, feature_names=features)

@@ -1,6 +1,6 @@
 """What the Bayes kinds share: binning inside the part, and keeping a network."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -16,19 +16,14 @@ from tenfold.core.storage import Record
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
-from tenfold.models.base import Fitted, Model, Options
+from tenfold.models.base import Fitted, Model
+from tenfold.study.options import Options
 
 
 @dataclass(frozen=True)
 class SmoothingOptions(Options):
     has_graph: ClassVar = True
     alpha: float = field(default=1.0, metadata={"ge": 0})
-
-    @property
-    def smoothing(self) -> str:
-        if self.alpha == 0:
-            return "maximum-likelihood probabilities"
-        return f"{self.alpha:g} added to every count"
 
 
 class Binned(NamedTuple):
@@ -74,11 +69,6 @@ class DiscreteModel(Model):
     def codes(self, table: Table) -> Codes:
         return binned_codes(table, self.details["cuts"])
 
-    @property
-    def binning(self) -> str:
-        cut = " and numeric features binned by Fayyad and Irani's MDL rule"
-        return cut if self.details["cuts"] else ""
-
 
 class NetworkModel(DiscreteModel):
     """A kind whose model is one Bayesian network."""
@@ -105,10 +95,8 @@ class NetworkModel(DiscreteModel):
         logs = inference.classify(self.network, self.target, self.codes(table), table.rows)
         return inference.log_normalise(logs)
 
-    def describe(self) -> Record:
-        method = f"{self.structure}, with {self.options.smoothing}{self.binning}"
-        return {"method": method, "graph": self.network.graph}
-
-    @property
-    def structure(self) -> str:
-        raise NotImplementedError
+    def without_each(self, table: Table, informed: np.ndarray) -> Iterator[np.ndarray]:
+        for added in inference.contributions(
+            self.network, self.target, self.codes(table), table.rows
+        ):
+            yield informed - added

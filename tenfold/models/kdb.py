@@ -21,8 +21,11 @@ from tenfold.core.storage import Record
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
-from tenfold.models.base import Fitted, Options, Protocol, Shape
+from tenfold.models.base import Fitted
+from tenfold.models.description import Choices, Complexity
 from tenfold.models.discrete import DiscreteModel, bin_training, binned_codes, count_bins
+from tenfold.models.graph_description import PARENTS, GraphDescription, describe_binning
+from tenfold.study.options import Options, Shape, Tuning
 
 DEPTHS = range(6)
 SMOOTHINGS = (1.0, 4.0, 16.0)
@@ -47,16 +50,9 @@ class KDBOptions(Options):
 class KDB(DiscreteModel):
     kind = "kdb"
     options_type = KDBOptions
-    title = "k-dependence Bayes"
-    complexity: ClassVar = {
-        "learning": "O(n d² + n d p (c + log n))",
-        "scoring": "O(d p (c + log n))",
-        "space": "O(d p n) at most",
-    }
-    faster = "set its `depth` and `quantiles: []`, or leave it out of `models:`"
 
     @classmethod
-    def fit(cls, options: KDBOptions, training: Dataset, protocol: Protocol) -> Fitted:
+    def fit(cls, options: KDBOptions, training: Dataset, tuning: Tuning) -> Fitted:
         by_mdl = bin_training(training, training.feature_names)
         features, table = by_mdl.features, training.table
         numeric = [column for column in table.select(features) if column.numeric]
@@ -95,24 +91,50 @@ class KDB(DiscreteModel):
         )
         return log_normalise(np.divide(total, len(self._members)))
 
-    def describe(self) -> Record:
-        given = {"depth": self.options.depth, "m": self.options.m}
-        tuned = " and ".join(key for key, value in given.items() if value is None)
-        settings = [f"{key} {value:g}" for key, value in given.items() if value is not None]
-        settings += [f"{tuned} chosen by leave-one-out Brier score"] if tuned else []
-        method = (
-            f"a k-dependence Bayes classifier ({', '.join(settings)}), with each table smoothed "
-            f"towards a shorter one{self.binning}"
+    def without_each(self, table: Table, informed: np.ndarray) -> Iterator[np.ndarray]:
+        members = [
+            kdb.contributions(
+                model, self.class_counts, binned_codes(table, details["cuts"]), table.rows
+            )
+            for details, model in self._members
+        ]
+        for added in zip(*members, strict=True):
+            yield informed - np.mean(added, axis=0)
+
+    class Description(GraphDescription):
+        title = "k-dependence Bayes"
+        complexity = Complexity(
+            "O(n d² + n d p (c + log n))", "O(d p (c + log n))", "O(d p n) at most", (PARENTS,)
         )
-        if self.details["others"]:
-            bins = " and ".join(map(str, self.options.quantiles))
-            method += f", averaged in log space with the same classifier on {bins} quantile bins"
-        parents = {name: (self.target, *its) for name, its in self.details["parents"].items()}
-        return {
-            "method": method,
-            "chosen": {key: self.details[key] for key, value in given.items() if value is None},
-            "graph": reverse({self.target: (), **parents}),
-        }
+        faster = "set its `depth` and `quantiles: []`, or leave it out of `models:`"
+
+        @property
+        def method(self) -> str:
+            options = self.model.options
+            tuned = self.choices(self.model)
+            given = [
+                f"{key} {getattr(options, key):g}" for key in ("depth", "m") if key not in tuned
+            ]
+            chosen = [f"{' and '.join(tuned)} chosen by leave-one-out Brier score"] if tuned else []
+            method = (
+                f"a k-dependence Bayes classifier ({', '.join(given + chosen)}), with each table "
+                f"smoothed towards a shorter one{describe_binning(self.model)}"
+            )
+            if self.model.details["others"]:
+                bins = " and ".join(map(str, options.quantiles))
+                method += (
+                    f", averaged in log space with the same classifier on {bins} quantile bins"
+                )
+            return method
+
+        def choices(self, model: "KDB") -> Choices:
+            tuned = [key for key in ("depth", "m") if getattr(model.options, key) is None]
+            return {key: model.details[key] for key in tuned}
+
+        @cached_property
+        def graph(self) -> dict[str, list[str]]:
+            target, parents = self.model.target, self.model.details["parents"]
+            return reverse({target: (), **{name: (target, *its) for name, its in parents.items()}})
 
 
 def _pack(levels: list[kdb.Level]) -> dict[str, np.ndarray]:

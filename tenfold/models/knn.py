@@ -7,21 +7,24 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
+from tenfold.core.measures import MEASURES
 from tenfold.core.preparation import Matrix, Preparation
-from tenfold.core.storage import Record, inert, read_csv
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
-from tenfold.knn.elimination import eliminate
+from tenfold.knn.elimination import Step, eliminate
 from tenfold.knn.search import Search
-from tenfold.knn.sweep import Choice, Tuning, best_place
+from tenfold.knn.sweep import Choice, Sweeper, best_place
 from tenfold.knn.votes import vote_shares, voters
-from tenfold.models.base import Fitted, Model, Options, Protocol, Shape
+from tenfold.models.base import Fitted, Model, StepResult
+from tenfold.models.knn_description import KNNDescription
+from tenfold.study.options import Options, Shape, Tuning
 from tenfold.study.parts import assign_folds
 
 
 @dataclass(frozen=True)
 class KNNOptions(Options):
+    shared_figures: ClassVar = ("elimination", "survival")
     k: int | None = field(default=None, metadata={"ge": 1})
     k_max: int = field(default=100, metadata={"ge": 1})
     tuning_folds: int = field(default=5, metadata={"ge": 2, "le": 10_000})
@@ -41,12 +44,12 @@ class KNNOptions(Options):
             return ("sweep", "elimination")
         return ("sweep",) if self.k is None else ()
 
-    @property
-    def has_figure(self) -> bool:
-        return self.k is None
+    def figures(self, model: str) -> list[str]:
+        own = [f"model-{model}"] if self.k is None else []
+        return own if self.eliminate is None else [*own, *self.shared_figures]
 
     @property
-    def protocol_keys(self) -> tuple[str, ...]:
+    def tuning_keys(self) -> tuple[str, ...]:
         return ("seed", "metric", "shuffle", "stratify") if self.steps else ()
 
     @property
@@ -60,97 +63,82 @@ class KNNOptions(Options):
         return search if self.k is None else search / 8
 
 
-def sweep_table(options: KNNOptions, training: Dataset, protocol: Protocol) -> list[Record]:
-    """For each k, the accuracy on training rows and on validation rows."""
-    tuning, matrix = _tuning(options, training, protocol), Matrix.of(training.features)
-    return [
-        {"k": choice.k, "train_accuracy": train} | _cells(choice, protocol.metric)
-        for choice, train in zip(
-            tuning.sweep(matrix), tuning.training_accuracy(matrix), strict=True
-        )
-    ]
-
-
-def elimination_table(options: KNNOptions, training: Dataset, protocol: Protocol) -> list[Record]:
+def elimination_path(options: KNNOptions, training: Dataset, tuning: Tuning) -> list[Step]:
     """The steps from all features down, each with the feature that went and the best k."""
-    names, tuning = training.feature_names, _tuning(options, training, protocol)
-    full = _best_k(options, training, protocol)
-    steps = eliminate(
-        Matrix.of(training.features), tuning, full, options.eliminate or 0, protocol.seed
+    sweeper, sweep = _sweeper(options, training, tuning), _sweep(options, training, tuning)
+    matrix, full = Matrix.of(training.features), sweep[best_place(sweep, sweeper.measure)]
+    return eliminate(
+        matrix, training.feature_names, sweeper, full, options.eliminate or 0, tuning.seed
     )
-    return [
-        {"features": len(names) - index, "removed": "" if removed is None else names[removed]}
-        | _cells(choice, protocol.metric)
-        for index, (removed, choice) in enumerate(steps)
-    ]
 
 
-def _tuning(options: KNNOptions, training: Dataset, protocol: Protocol) -> Tuning:
+def _sweep(options: KNNOptions, training: Dataset, tuning: Tuning) -> list[Choice]:
+    if "sweep" in tuning.done:
+        return [Choice(*each) for each in tuning.done["sweep"]]
+    return _sweeper(options, training, tuning).sweep(Matrix.of(training.features))
+
+
+def _sweeper(options: KNNOptions, training: Dataset, tuning: Tuning) -> Sweeper:
     labels, groups = training.target.values, training.groups
     folds = min(options.tuning_folds, len(labels if groups is None else np.unique(groups)))
     if folds < 2:
         raise TenfoldError("k cannot be tuned on 1 sample or group. Set `k`, or use more folds.")
-    random = np.random.RandomState(protocol.seed) if protocol.shuffle else None
-    assignment = assign_folds(labels, groups, folds, protocol.stratify, random)
-    ks = range(options.k or 1, (options.k or options.k_max) + 1)
-    return Tuning(
+    random = np.random.RandomState(tuning.seed) if tuning.shuffle else None
+    return Sweeper(
         labels,
-        assignment,
-        ks,
-        protocol.metric,
+        assign_folds(labels, groups, folds, tuning.stratify, random),
+        range(options.k or 1, (options.k or options.k_max) + 1),
+        MEASURES[tuning.metric],
         options.scale,
-        threads=protocol.threads,
+        threads=tuning.threads,
         **options.rules,
     )
 
 
-def _best_k(options: KNNOptions, training: Dataset, protocol: Protocol) -> Choice:
-    if "sweep" in protocol.step_files:
-        choices = [_choice(row, protocol.metric) for row in read_csv(protocol.step_files["sweep"])]
-    else:
-        choices = _tuning(options, training, protocol).sweep(Matrix.of(training.features))
-    return choices[best_place(choices, protocol.metric)]
+def _restored(path: list) -> list[Step]:
+    return [Step(removed, left, Choice(*choice)) for removed, left, choice in path]
 
 
-def _best_step(
-    options: KNNOptions, training: Dataset, protocol: Protocol
-) -> tuple[list[str], Choice]:
-    """The features and the k of the best step. A tie goes to fewer features."""
-    done = protocol.step_files.get("elimination")
-    rows = read_csv(done) if done else elimination_table(options, training, protocol)
-    choices = [_choice(row, protocol.metric) for row in rows]
-    best = len(rows) - 1 - best_place(choices[::-1], protocol.metric)
-    removed = {inert(row["removed"]) for row in rows[1 : best + 1]}
-    return [name for name in training.feature_names if inert(name) not in removed], choices[best]
-
-
-def _cells(choice: Choice, metric: str) -> Record:
+def _cells(choice: Choice, metric: str) -> dict[str, object]:
     return {"k": choice.k, "cv_accuracy": choice.accuracy, f"cv_{metric}": choice.score}
-
-
-def _choice(row: Record, metric: str) -> Choice:
-    return Choice(int(row["k"]), float(row["cv_accuracy"]), float(row[f"cv_{metric}"]))
 
 
 class KNN(Model):
     kind = "knn"
     options_type = KNNOptions
-    title = "k-nearest neighbours"
-    complexity: ClassVar = {
-        "learning": "O(n² d + n k c) for all k at once; d times that with elimination",
-        "scoring": "O(n d)",
-        "space": "O(n d + n k)",
-    }
+    Description = KNNDescription
     parallel = True
-    faster = "set its `k`, switch `eliminate` off, or leave it out of `models:`"
 
     @classmethod
-    def fit(cls, options: KNNOptions, training: Dataset, protocol: Protocol) -> Fitted:
-        names, choice = training.feature_names, None
-        if "elimination" in options.steps:
-            names, choice = _best_step(options, training, protocol)
-        elif options.steps:
-            choice = _best_k(options, training, protocol)
+    def step(cls, name: str, options: KNNOptions, training: Dataset, tuning: Tuning) -> StepResult:
+        if name == "elimination":
+            path = elimination_path(options, training, tuning)
+            rows = [
+                {"features": step.left, "removed": step.removed or ""}
+                | _cells(step.choice, tuning.metric)
+                for step in path
+            ]
+            return StepResult({"path": path}, rows)
+        sweep, matrix = _sweep(options, training, tuning), Matrix.of(training.features)
+        on_training = _sweeper(options, training, tuning).training_accuracy(matrix)
+        rows = [
+            {"k": choice.k, "train_accuracy": accuracy} | _cells(choice, tuning.metric)
+            for choice, accuracy in zip(sweep, on_training, strict=True)
+        ]
+        return StepResult({"sweep": sweep, "training_accuracy": on_training}, rows)
+
+    @classmethod
+    def fit(cls, options: KNNOptions, training: Dataset, tuning: Tuning) -> Fitted:
+        names, best, measure = training.feature_names, None, MEASURES[tuning.metric]
+        if options.eliminate is not None:
+            path = _restored(tuning.done.get("path") or elimination_path(options, training, tuning))
+            backwards = [step.choice for step in reversed(path)]  # a tie goes to fewer features
+            place = len(path) - 1 - best_place(backwards, measure)
+            removed = {step.removed for step in path[: place + 1]}
+            names, best = [name for name in names if name not in removed], path[place].choice
+        elif options.k is None:
+            sweep = _sweep(options, training, tuning)
+            best = sweep[best_place(sweep, measure)]
         matrix = Matrix.of(training.table.select(names))
         preparation = Preparation.fit(matrix, options.scale)
         arrays = {
@@ -159,8 +147,21 @@ class KNN(Model):
             "rows": training.rows,
             **preparation._asdict(),
         }
-        k = min(choice.k if choice else options.k or 1, len(matrix.values))
-        return Fitted(names, {"k": k, "peak": choice and choice.accuracy}, arrays)
+        k = min(best.k if best else options.k or 1, len(matrix.values))
+        return Fitted(names, {"k": k, "peak": best and best.accuracy, **tuning.done}, arrays)
+
+    @property
+    def k(self) -> int:
+        return self.details["k"]
+
+    @cached_property
+    def sweep(self) -> list[Choice]:
+        """Kept, like the path of elimination, where the workflow ran it as a step."""
+        return [Choice(*each) for each in self.details.get("sweep", [])]
+
+    @cached_property
+    def path(self) -> list[Step]:
+        return _restored(self.details.get("path", []))
 
     @cached_property
     def _search(self) -> Search:
@@ -174,7 +175,7 @@ class KNN(Model):
         shares = replace(self._search, threads=self.threads).map(
             lambda neighbours: vote_shares(neighbours, **self.options.rules)[:, -1].copy(),
             Matrix.of(table).values,
-            self.details["k"],
+            self.k,
         )
         return shares.round(12)  # equal shares stay equal, whatever ties they came from
 
@@ -184,30 +185,8 @@ class KNN(Model):
         told = [
             "; ".join(
                 f"row {rows[point]} ({self.classes[labels[point]]}, {share:.3g})"
-                for point, share in zip(
-                    *voters(self._search, query, self.details["k"]), strict=True
-                )
+                for point, share in zip(*voters(self._search, query, self.k), strict=True)
             )
-            for query in Matrix.of(self.align(table)).values
+            for query in Matrix.of(table).values
         ]
         return {"neighbours": np.array(told, object)}
-
-    def describe(self) -> Record:
-        options, chosen = self.options, {}
-        method = (
-            f"k-nearest neighbours with {options.distance.title()} distance and "
-            f"{options.weights} weights on {Preparation.described(options.scale)}, with k "
-        )
-        if options.k is None:
-            method += f"tuned between 1 and at most {options.k_max} "
-            method += f"by {options.tuning_folds}-fold cross-validation"
-            chosen["k"] = self.details["k"]
-        else:
-            method += f"fixed at {self.details['k']}"
-        if options.eliminate is not None:
-            method += (
-                ", and features eliminated one at a time by decision-tree importance until one was "
-                f"left or accuracy fell under {options.eliminate:g} of that with all"
-            )
-            chosen["features"] = len(self.features)
-        return {"method": method, "chosen": chosen, "peak": self.details["peak"]}

@@ -3,25 +3,28 @@
 Scikit-learn fits it. It is kept as plain weights, so scoring needs only NumPy.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar
 
 import numpy as np
 
+from tenfold.core.drawings import Weights
+from tenfold.core.exhibits import Exhibit, FigureExhibit
 from tenfold.core.preparation import Matrix, Preparation
-from tenfold.core.storage import Record
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
-from tenfold.models.base import Fitted, Model, Options, Protocol, Shape
+from tenfold.models.base import Fitted, Model
+from tenfold.models.description import Complexity, ModelDescription, describe_preparation
+from tenfold.models.graph_description import STATES
+from tenfold.study.options import Options, Shape, Tuning
 
 
 @dataclass(frozen=True)
 class LogisticOptions(Options):
     C: float = field(default=1.0, metadata={"gt": 0})
 
-    @property
-    def has_figure(self) -> bool:
-        return True
+    def figures(self, model: str) -> list[str]:
+        return [f"model-{model}"]
 
     def seconds(self, shape: Shape) -> float:
         return 1.5 + 2e-7 * shape.rows * shape.columns * shape.classes
@@ -30,15 +33,9 @@ class LogisticOptions(Options):
 class Logistic(Model):
     kind = "logistic"
     options_type = LogisticOptions
-    title = "Logistic regression"
-    complexity: ClassVar = {
-        "learning": "O(n c d) per iteration",
-        "scoring": "O(c d)",
-        "space": "O(n d) to learn; O(c d s) saved",
-    }
 
     @classmethod
-    def fit(cls, options: LogisticOptions, training: Dataset, protocol: Protocol) -> Fitted:
+    def fit(cls, options: LogisticOptions, training: Dataset, tuning: Tuning) -> Fitted:
         from scipy.sparse import csr_array
         from sklearn.linear_model import LogisticRegression
 
@@ -67,15 +64,40 @@ class Logistic(Model):
             scores += self.arrays["slopes"].take(place, axis=1) * value
         return scores - np.logaddexp.reduce(scores)
 
-    def describe(self) -> Record:
-        terms = [
-            term
-            for name, states in self.features.items()
-            for term in ([name] if states is None else [f"{name} = {state}" for state in states])
-        ]
-        slopes = dict(zip(self.classes, self.arrays["slopes"].tolist(), strict=True))
-        return {
-            "method": f"logistic regression with an L2 penalty (C = {self.options.C:g}) on "
-            f"{Preparation.described(scale=True)}",
-            "weights": {"terms": terms, "by_class": slopes},
-        }
+    def without_each(self, table: Table, informed: np.ndarray) -> Iterator[np.ndarray]:
+        preparation, values = Preparation.among(self.arrays), Matrix.of(table).values
+        known, unknown = preparation.terms(values), preparation.terms(values[:1] * np.nan)
+        for column in range(len(table.names)):
+            added, filled = (
+                self.arrays["slopes"].take(places[:, column], axis=1) * terms[:, column]
+                for places, terms in (known, unknown)
+            )
+            yield informed - added + filled
+
+    class Description(ModelDescription):
+        title = "Logistic regression"
+        complexity = Complexity(
+            "O(n c d) per iteration", "O(c d)", "O(n d) to learn; O(c d s) saved", (STATES,)
+        )
+
+        @property
+        def method(self) -> str:
+            return (
+                f"logistic regression with an L2 penalty (C = {self.model.options.C:g}) on "
+                f"{describe_preparation(scale=True)}"
+            )
+
+        def exhibits(self) -> Iterator[Exhibit]:
+            terms = [
+                term
+                for name, states in self.model.features.items()
+                for term in ([name] if states is None else [f"{name} = {s}" for s in states])
+            ]
+            slopes = zip(self.model.classes, self.model.arrays["slopes"].tolist(), strict=True)
+            yield FigureExhibit(
+                self.figure,
+                f"The weights of {self.quoted}",
+                "A number’s weight is for a rise of one standard deviation, and a category’s for "
+                "being in it. Correlated features share their weight, and no weight shows a cause.",
+                Weights(self.name, terms, dict(slopes)),
+            )

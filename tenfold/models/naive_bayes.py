@@ -1,22 +1,28 @@
 """`kind: naive_bayes`."""
 
-from typing import ClassVar
-
 from tenfold.bayes.structure import naive_bayes
 from tenfold.data.dataset import Dataset
-from tenfold.models.base import Fitted, Protocol
+from tenfold.models.base import Fitted
+from tenfold.models.description import Complexity
 from tenfold.models.discrete import NetworkModel, SmoothingOptions, bin_training
+from tenfold.models.graph_description import STATES, GraphDescription, describe_counting
+from tenfold.study.options import Tuning
 
 
 class NaiveBayes(NetworkModel):
     kind = "naive_bayes"
     options_type = SmoothingOptions
-    title = "Naive Bayes"
-    structure = "naive Bayes"
-    complexity: ClassVar = {"learning": "O(n d)", "scoring": "O(c d)", "space": "O(c d s)"}
 
     @classmethod
-    def fit(cls, options: SmoothingOptions, training: Dataset, protocol: Protocol) -> Fitted:
+    def fit(cls, options: SmoothingOptions, training: Dataset, tuning: Tuning) -> Fitted:
         binned = bin_training(training, training.feature_names)
         parents = naive_bayes(training.target_name, binned.features)
         return cls.fit_tables(binned, parents, options.alpha)
+
+    class Description(GraphDescription):
+        title = "Naive Bayes"
+        complexity = Complexity("O(n d)", "O(c d)", "O(c d s)", (STATES,))
+
+        @property
+        def method(self) -> str:
+            return f"naive Bayes, {describe_counting(self.model)}"

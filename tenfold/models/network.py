@@ -3,16 +3,16 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
-from tenfold.bayes import independence
 from tenfold.bayes.graph import reverse, topological_order
 from tenfold.bayes.search import FamilyScores, hill_climb
-from tenfold.core.storage import Record
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError, located, unknown
-from tenfold.models.base import Fitted, Protocol, Shape
+from tenfold.models.base import Fitted
 from tenfold.models.discrete import NetworkModel, SmoothingOptions, bin_training
+from tenfold.models.network_description import NetworkDescription
+from tenfold.study.options import Shape, Tuning
 
 Edges = tuple[tuple[str, str], ...]
 
@@ -77,16 +77,10 @@ class NetworkOptions(SmoothingOptions):
 class BayesianNetwork(NetworkModel):
     kind = "network"
     options_type = NetworkOptions
-    title = "Bayesian network"
-    complexity: ClassVar = {
-        "learning": "O(n d p); a search adds O(n d + d³ log d) per step",
-        "scoring": "O(c b p); with gaps, exponential in their treewidth",
-        "space": "O(d sᵖ⁺¹)",
-    }
-    faster = "give it a `graph`, or drop columns"
+    Description = NetworkDescription
 
     @classmethod
-    def fit(cls, options: NetworkOptions, training: Dataset, protocol: Protocol) -> Fitted:
+    def fit(cls, options: NetworkOptions, training: Dataset, tuning: Tuning) -> Fitted:
         # A node that is no feature is learned from its column, and summed out when scoring.
         target = training.target_name
         if given := options.given_parents:
@@ -101,26 +95,3 @@ class BayesianNetwork(NetworkModel):
             scores, nodes, options.required, forbidden, options.max_parents, options.tabu
         )
         return cls.fit_tables(binned, parents, options.alpha)
-
-    @property
-    def structure(self) -> str:
-        if self.options.graph is not None:
-            return "a Bayesian network with a given graph"
-        score = "BIC" if self.options.criterion == "bic" else "BDeu"
-        tabu = f" with a tabu list of {self.options.tabu}" if self.options.tabu else ""
-        limits = ", within given constraints" if self.options.named_nodes else ""
-        if most := self.options.max_parents:
-            limits += f", with at most {most} parent{'s' * (most > 1)} per node"
-        return f"a Bayesian network whose graph was found by hill climbing on {score}{tabu}{limits}"
-
-    def examine(self, training: Dataset) -> Record:
-        if self.options.graph is None:
-            return {}
-        codes = self.codes(training.table.select(self.network.states))
-        tests = [
-            {"x": x, "y": y, "given": list(given), "chi_square": statistic, "df": freedom}
-            for x, y, given in independence.implied(self.network.parents)
-            for statistic, freedom in [independence.chi_square(codes, x, y, given)]
-            if freedom
-        ]
-        return {"implied": tests}

@@ -1,68 +1,113 @@
-"""Scoring new cases with a study's saved models."""
+"""From cases to decisions. Evaluation, `tenfold predict` and Python all go through here."""
 
-import os
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from tenfold.core.decisions import cost_matrix, decide
-from tenfold.core.storage import read_json
+from tenfold.core.decisions import Costs, DecisionRule, cost_matrix
+from tenfold.core.storage import file_digest, read_json, write_json
 from tenfold.core.table import Column, Table
-from tenfold.errors import TenfoldError, located, unknown
-from tenfold.models import MODEL_FILE, load_model
+from tenfold.core.threads import available_threads
+from tenfold.errors import TenfoldError, unknown
 from tenfold.models.base import Model
+from tenfold.models.saved import MODEL_FILE, load_model, part_folder
 from tenfold.study.parts import FINAL
 
+SCORING_FILE = "scoring.json"
 
-def available_threads() -> int:
-    """This process's cores, or fewer where a scheduler or joblib has said so."""
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return int(limit) if limit.isdigit() and int(limit) else cores or 1
+
+class Prediction(NamedTuple):
+    probabilities: np.ndarray  # (classes, rows)
+    decisions: np.ndarray
 
 
 @dataclass(frozen=True)
-class Scorer:
-    """A final model, with the costs that turn its probabilities into decisions."""
+class Predictor:
+    """A model, then a decision rule, over the study's classes."""
 
     model: Model
-    classes: tuple[str, ...]
+    classes: tuple[str, ...]  # one that the model never saw gets a probability of zero
     costs: np.ndarray | None = None
 
+    @cached_property
+    def rule(self) -> DecisionRule:
+        return DecisionRule(self._for_all_classes(self.model.class_counts), self.costs)
+
+    def probabilities(self, table: Table) -> np.ndarray:
+        return self._for_all_classes(self.model.probabilities(self.model.align(table)))
+
+    def predict(self, table: Table) -> Prediction:
+        probabilities = self.probabilities(table)
+        return Prediction(probabilities, self.rule.decide(probabilities))
+
+    def columns(self, table: Table, explain: bool = False) -> dict[str, Column | np.ndarray]:
+        """`predicted`, `p_<class>`, and those of the explanation."""
+        prediction = self.predict(table)
+        columns = prediction_columns(prediction, self.classes)
+        if explain:
+            decided = Column("", prediction.decisions, self.classes).recode(self.model.classes)
+            columns |= self.model.explain(self.model.align(table), decided.values)
+        return columns
+
+    def _for_all_classes(self, values: np.ndarray) -> np.ndarray:
+        if self.classes == self.model.classes:
+            return values
+        widened = np.zeros((len(self.classes), *values.shape[1:]), values.dtype)
+        widened[[self.classes.index(name) for name in self.model.classes]] = values
+        return widened
+
     @classmethod
-    def open(cls, folder: Path, name: str | None = None) -> "Scorer":
-        """The model of this name in a study's results; by default the chosen one."""
+    def open(cls, folder: Path, name: str | None = None) -> Self:
+        """The final model of this name in a study's results; by default the chosen one."""
         try:
-            record = read_json(folder / "scoring.json")
+            record = read_json(folder / SCORING_FILE)
             classes, models, chosen = tuple(record["classes"]), record["models"], record["chosen"]
             costs = cost_matrix(record["costs"], classes)
+            digest = record.get("digests", {}).get(name or chosen)  # format 1 has none
         except OSError:
-            example = next((each.parent for each in folder.glob("*/scoring.json")), "results/STUDY")
+            studies = (each.parent for each in folder.glob(f"*/{SCORING_FILE}"))
             raise TenfoldError(
-                f"{folder}: no finished study is here. Give a folder such as {example}."
+                f"{folder}: no finished study is here. Give a folder such as "
+                f"{next(studies, 'results/STUDY')}."
             ) from None
         except (AttributeError, KeyError, TypeError, ValueError):
             raise TenfoldError(
-                f"{folder}: scoring.json is damaged. Delete it and run the study again."
+                f"{folder}: {SCORING_FILE} is damaged. Delete it and run the study again."
             ) from None
-        with located(folder):
-            if name is not None and name not in models:
-                raise TenfoldError(unknown("model", name, models))
-        model = load_model(folder / "models" / (name or chosen) / FINAL / MODEL_FILE)
+        if name is not None and name not in models:
+            raise TenfoldError(f"{folder}: {unknown('model', name, models)}")
+        model = load_model(path := _final_model(folder, name or chosen))
+        if digest not in (None, file_digest(path)):
+            raise TenfoldError(
+                f"{path}: this is not the model that the study's results describe, as after a run "
+                "that did not finish. Run the study again."
+            )
         model.threads = available_threads()
         return cls(model, classes, costs)
 
-    def score(self, table: Table, explain: bool = False) -> dict[str, Column | np.ndarray]:
-        """The columns `predicted` and `p_<class>`, and those of the explanation."""
-        probabilities = self.model.predict(table, self.classes)
-        own = [self.classes.index(name) for name in self.model.classes]
-        counts = np.zeros(len(self.classes))
-        counts[own] = self.model.class_counts
-        predicted = Column("predicted", decide(probabilities, counts, self.costs), self.classes)
-        decisions = predicted.recode(self.model.classes).values
-        return {
-            "predicted": predicted,
-            **{f"p_{name}": each for name, each in zip(self.classes, probabilities, strict=True)},
-            **(self.model.explain(table, decisions) if explain else {}),
-        }
+
+def save_predictors(
+    folder: Path, models: Sequence[str], chosen: str, classes: Sequence[str], costs: Costs
+) -> None:
+    """Bind the final models to the decision rule. They stay apart so that costs refit nothing."""
+    digests = {name: file_digest(_final_model(folder, name)) for name in models}
+    record = {"chosen": chosen, "models": models, "classes": classes, "costs": costs}
+    write_json(folder / SCORING_FILE, record | {"digests": digests})
+
+
+def prediction_columns(
+    prediction: Prediction, classes: tuple[str, ...]
+) -> dict[str, Column | np.ndarray]:
+    shares = zip(classes, prediction.probabilities, strict=True)
+    return {
+        "predicted": Column("predicted", prediction.decisions, classes),
+        **{f"p_{name}": each for name, each in shares},
+    }
+
+
+def _final_model(folder: Path, name: str) -> Path:
+    return part_folder(folder, name, FINAL) / MODEL_FILE

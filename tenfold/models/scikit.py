@@ -6,17 +6,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 
 from tenfold.core.preparation import Matrix, Preparation
-from tenfold.core.storage import Record
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError, listing, unknown
-from tenfold.models.base import Fitted, Model, Options, Protocol, Shape
+from tenfold.models.base import Fitted, Model
+from tenfold.models.description import Complexity, ModelDescription, describe_preparation
+from tenfold.study.options import Options, Shape, Tuning
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +27,7 @@ class ScikitOptions(Options):
     scale: bool = True
 
     @property
-    def protocol_keys(self) -> tuple[str, ...]:
+    def tuning_keys(self) -> tuple[str, ...]:
         return ("seed",)
 
     def resolve(self, folder: Path) -> Self:
@@ -76,14 +77,12 @@ def _typed(value: Any) -> Any:
 class ScikitLearn(Model):
     kind = "sklearn"
     options_type = ScikitOptions
-    title = "Scikit-learn classifier"
-    complexity: ClassVar = dict.fromkeys(("learning", "scoring", "space"), "as in scikit-learn")
 
     @classmethod
-    def fit(cls, options: ScikitOptions, training: Dataset, protocol: Protocol) -> Fitted:
+    def fit(cls, options: ScikitOptions, training: Dataset, tuning: Tuning) -> Fitted:
         import skops.io
 
-        matrix, estimator = Matrix.of(training.features), options.build(protocol.seed)
+        matrix, estimator = Matrix.of(training.features), options.build(tuning.seed)
         preparation = Preparation.fit(matrix, options.scale)
         if not options.scale:
             preparation = preparation._replace(centres=np.zeros(len(matrix.states)))
@@ -119,12 +118,18 @@ class ScikitLearn(Model):
     def log_probabilities(self, table: Table) -> np.ndarray:
         return np.log(np.maximum(self.probabilities(table), np.finfo(float).eps))
 
-    def describe(self) -> Record:
-        params = ", ".join(f"{key}={value!r}" for key, value in self.options.params.items())
-        return {
-            "method": f"scikit-learn {self.details['scikit-learn']}'s {self.options.estimator}"
-            f"({params}) on {Preparation.described(self.options.scale)}"
-        }
+    class Description(ModelDescription):
+        title = "Scikit-learn classifier"
+        complexity = Complexity("as in scikit-learn", "as in scikit-learn", "as in scikit-learn")
+
+        @property
+        def method(self) -> str:
+            options = self.model.options
+            params = ", ".join(f"{key}={value!r}" for key, value in options.params.items())
+            return (
+                f"scikit-learn {self.model.details['scikit-learn']}'s {options.estimator}"
+                f"({params}) on {describe_preparation(options.scale)}"
+            )
 
 
 # Inner parts of classifiers, which skops does not list as safe of its own accord.

@@ -1,12 +1,14 @@
 """`kind: tan`."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from tenfold.bayes.structure import tan
 from tenfold.data.dataset import Dataset
-from tenfold.models.base import Fitted, Protocol, Shape
+from tenfold.models.base import Fitted
+from tenfold.models.description import Complexity
 from tenfold.models.discrete import NetworkModel, SmoothingOptions, bin_training
+from tenfold.models.graph_description import STATES, GraphDescription, describe_counting
+from tenfold.study.options import Shape, Tuning
 
 
 @dataclass(frozen=True)
@@ -20,18 +22,22 @@ class TANOptions(SmoothingOptions):
 class TAN(NetworkModel):
     kind = "tan"
     options_type = TANOptions
-    title = "Tree-augmented naive Bayes"
-    structure = (
-        "tree-augmented naive Bayes (the maximum spanning tree of conditional mutual information)"
-    )
-    complexity: ClassVar = {
-        "learning": "O(n d² + c d² s²)",
-        "scoring": "O(c d); O(c d s²) with gaps",
-        "space": "O(d² + c d s²)",
-    }
 
     @classmethod
-    def fit(cls, options: TANOptions, training: Dataset, protocol: Protocol) -> Fitted:
+    def fit(cls, options: TANOptions, training: Dataset, tuning: Tuning) -> Fitted:
         binned = bin_training(training, training.feature_names)
         parents = tan(binned.counts, training.target_name, binned.features)
         return cls.fit_tables(binned, parents, options.alpha)
+
+    class Description(GraphDescription):
+        title = "Tree-augmented naive Bayes"
+        complexity = Complexity(
+            "O(n d² + c d² s²)", "O(c d); O(c d s²) with gaps", "O(d² + c d s²)", (STATES,)
+        )
+
+        @property
+        def method(self) -> str:
+            return (
+                "tree-augmented naive Bayes (the maximum spanning tree of conditional mutual "
+                f"information), {describe_counting(self.model)}"
+            )

@@ -6,10 +6,16 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from tenfold.errors import TenfoldError
-
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
+# The version number, and which other kinds there are, change no result.
+_NO_EFFECT = re.compile(r"^__version__ = .*|^KINDS = \{[^}]*\}", re.MULTILINE)
+# A kind's nested class `Description`, and the imports that serve it.
+_DESCRIBING = re.compile(
+    r"^    class Description\b.*\n( {8}.*\n|\n)*"
+    r"|^from tenfold\.[\w.]*(description|drawings|exhibits|wording) import (\([^)]*\)|.*)\n",
+    re.MULTILINE,
+)
 # The libraries that shape results, by the name under which they are imported.
 _LIBRARIES = {
     **{name: name for name in ("clevercsv", "jinja2", "matplotlib", "numpy", "pyarrow")},
@@ -18,44 +24,35 @@ _LIBRARIES = {
 }
 
 
-def file_digest(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise TenfoldError(
-            f"{path}: {error.strerror}. Give the path from the study file's folder."
-        ) from None
-
-
 @cache
-def code_digest(*starts: Path | str) -> str:
-    """Of these files or modules, all of Tenfold that they import, and their libraries' versions."""
+def code_digest(*starts: Path | str, descriptions: bool = True) -> str:
+    """Of these files or modules, all of Tenfold that they import, and their libraries' versions.
+
+    A job that fits or applies a model leaves out the `descriptions`, which only the report reads.
+    """
     pending = [start if isinstance(start, Path) else _modules()[start] for start in starts]
     files: set[Path] = set()
-    libraries: set[str] = set()
+    parts: set[str] = set()
     for file in pending:
         if file not in files:
             files.add(file)
-            modules = _read(file)[1]
-            libraries.update(modules)
+            digest, modules = _read(file, descriptions)
             pending += filter(None, map(_modules().get, modules))
-    parts = [_read(file)[0] for file in files]
-    parts += {
-        _version(name) for module in libraries if (name := module.split(".")[0]) in _LIBRARIES
-    }
+            libraries = {module.partition(".")[0] for module in modules} & _LIBRARIES.keys()
+            parts.update([digest], map(_version, libraries))
     return hashlib.sha256("\n".join(sorted(parts)).encode()).hexdigest()[:16]
 
 
 @cache
-def _read(file: Path) -> tuple[str, list[str]]:
+def _read(file: Path, descriptions: bool = True) -> tuple[str, list[str]]:
     """A file's digest, and whatever it imports that could be a module."""
-    text = file.read_text("utf-8")
+    text = _NO_EFFECT.sub("", file.read_text("utf-8"))
+    if not descriptions:
+        text = _DESCRIBING.sub("", text)
     modules = []
     for package, names, module in _IMPORT.findall(text):
         modules += [module or package, *(f"{package}.{n}" for n in re.findall(r"\w+", names))]
-    # The version number alone changes no result.
-    return hashlib.sha256(re.sub(r"(?m)^__version__ = .*", "", text).encode()).hexdigest(), modules
+    return hashlib.sha256(text.encode()).hexdigest(), modules
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What the scripts share: a log that shows the cause of a failure, and a part's rows."""
+"""What the scripts share: a log that shows the cause of a failure."""
 
 import gc
 import glob
@@ -9,11 +9,7 @@ from contextlib import contextmanager, redirect_stderr, suppress
 from pathlib import Path
 from typing import Any
 
-from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
-from tenfold.models import model_class
-from tenfold.models.base import Protocol, as_seen
-from tenfold.study.parts import Split
 
 FAILURE = "Tenfold stopped in "
 
@@ -47,13 +43,3 @@ def causes_in(logs: Iterable[str]) -> Iterator[str]:
             _, failure, cause = Path(log).read_text("utf-8", "replace").partition(FAILURE)
             if failure:
                 yield failure + cause.rstrip()
-
-
-def learning_task(job: Any) -> tuple[Any, Dataset, Protocol]:
-    """A job's model options, training rows and protocol."""
-    keys = dict(job.params.model)
-    options = model_class(keys.pop("kind")).options_type(**keys)
-    rows, _ = Split.load(job.input.folds).rows(job.wildcards.part)
-    done = {step: job.input[step] for step in options.steps if job.input.get(step)}
-    protocol = Protocol(**job.params.protocol, threads=job.threads, step_files=done)
-    return options, as_seen(Dataset.load(job.input.dataset, rows)), protocol

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 
-from tenfold.core.storage import read_json, write_json
+from tenfold.core.storage import file_digest, read_json, write_json
 from tenfold.errors import TenfoldError
-from tenfold.models import model_class
-from tenfold.models.base import Shape
-from tenfold.runner.digests import code_digest, file_digest
-from tenfold.study.study import Study, load_study
+from tenfold.models.kinds import model_class
+from tenfold.runner.digests import code_digest
+from tenfold.runner.studies import load_study
+from tenfold.study.options import Shape
+from tenfold.study.study import Study
 
 RESULTS = Path("results")
 SLOW_SECONDS = 600  # on one core, for all parts of one model
@@ -50,7 +51,7 @@ class Plan:
                     f"{self.study.file.path}: the model {name!r} may need some {seconds / 60:,.0f} "
                     f"core-minutes for {self.shape.rows:,} rows and {self.shape.columns:,} "
                     "columns. To finish sooner, use fewer folds, or "
-                    f"{model_class(spec.kind).faster}."
+                    f"{model_class(spec.kind).Description.faster}."
                 )
 
 
@@ -82,9 +83,9 @@ def _check_inputs_are_safe(study: Study, outputs: list[Path]) -> None:
 
 def _plan(study: Study) -> Plan:
     with study.file.at("table"):
-        table = file_digest(study.table_path) if study.table_path else None
+        table = _digest(study.table_path)
     with study.file.at("external"):
-        external = file_digest(study.external_path) if study.external_path else None
+        external = _digest(study.external_path)
     # Looking at the table is slow to start, so a study that has passed is not checked again.
     state = json.dumps([study.resolved(), table, external, code_digest(__name__)])
     memo, known = _SURVEYS / f"{study.name}.json", {}
@@ -98,3 +99,12 @@ def _plan(study: Study) -> Plan:
             _SURVEYS.mkdir(parents=True, exist_ok=True)
             write_json(memo, known)
     return Plan(study, table, external, Shape(*known["shape"]))
+
+
+def _digest(path: Path | None) -> str | None:
+    try:
+        return file_digest(path) if path else None
+    except OSError as error:
+        raise TenfoldError(
+            f"{path}: {error.strerror}. Give the path from the study file's folder."
+        ) from None

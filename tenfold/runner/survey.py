@@ -7,7 +7,7 @@ from tenfold.data.external import read_external
 from tenfold.data.ingest import check_target
 from tenfold.data.sources import read_source
 from tenfold.errors import TableError, TenfoldError
-from tenfold.models.base import Shape
+from tenfold.study.options import Shape
 from tenfold.study.study import Study
 
 

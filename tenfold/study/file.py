@@ -1,17 +1,20 @@
 """Reading a study file's YAML, and telling the user on which line a fault stands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from tenfold.errors import TenfoldError, listing, located, unknown
+from tenfold.study.options import Options
 
 Keys = Sequence[str | int]
+MAX_VALUES = 200_000  # with every alias written out
 _NOTHING = ("", "~", "null")
 
 
@@ -21,6 +24,7 @@ class StudyFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lines: dict[tuple, int] = {}
+        self._values = 0
         if path.suffix.lower() in (".csv", ".tsv", ".data", ".gz", ".xlsx", ".parquet"):
             raise TenfoldError(f"{path} is a table. Make its study file with `tenfold init`.")
         try:
@@ -45,18 +49,42 @@ class StudyFile:
 
     def _plain(self, node: yaml.Node, keys: tuple) -> Any:
         self._lines.setdefault(keys, node.start_mark.line + 1)
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise TenfoldError(
+                f"{self.place(keys[:1])}: with its aliases (`*name`) written out, the file has "
+                f"more than the limit of {MAX_VALUES:,} values. Use fewer aliases."
+            )
         if isinstance(node, yaml.SequenceNode):
             return [self._plain(item, (*keys, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.ScalarNode):
             return None if node.style is None and node.value in _NOTHING else node.value
-        mapping = {}
+        mapping: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
         for key, value in node.value:
-            name = str(key.value)
+            if not isinstance(key, yaml.ScalarNode):
+                raise yaml.MarkedYAMLError(problem="a key is no name", problem_mark=key.start_mark)
+            name = key.value
+            if name == "<<" and key.style is None:
+                merged = self._merged(value, keys) | merged
+                continue
             self._lines[*keys, name] = key.start_mark.line + 1
             if name in mapping:
                 raise TenfoldError(f"{self.place((*keys, name))}: this key stands twice. Keep one.")
             mapping[name] = self._plain(value, (*keys, name))
-        return mapping
+        return merged | mapping
+
+    def _merged(self, node: yaml.Node, keys: tuple) -> dict[str, Any]:
+        """What a merge key brings in. Of several mappings, the first wins."""
+        merged: dict[str, Any] = {}
+        for each in node.value if isinstance(node, yaml.SequenceNode) else [node]:
+            if not isinstance(each, yaml.MappingNode):
+                raise TenfoldError(
+                    f"{self.place(keys)}: the merge key `<<:` takes keys and values, as in "
+                    "`<<: *name`. Give it the alias of a mapping."
+                )
+            merged = self._plain(each, keys) | merged
+        return merged
 
     def place(self, keys: Keys) -> str:
         """The file, line and key. Keys that the file lacks, like Pydantic's tags, are skipped."""
@@ -80,6 +108,14 @@ class StudyFile:
             raise TenfoldError(f"{place}: {explain(fault, schema)}") from None
 
 
+def parse_options(options_type: type[Options], keys: Mapping[str, Any], folder: Path) -> Options:
+    """A model's checked options. Paths among them start at `folder`."""
+    return _adapter(options_type).validate_python(keys).resolve(folder)  # type: ignore[arg-type]
+
+
+_adapter = cache(TypeAdapter)
+
+
 def main_fault(error: ValidationError) -> Any:
     """A misspelt key explains the missing one, and a deep fault the rejected alternatives."""
     faults = error.errors()
@@ -98,9 +134,8 @@ def explain(fault: Any, schema: Any) -> str:
     if fault["type"] == "value_error":
         return str(fault["ctx"]["error"])
     if fault["type"] in ("model_type", "dict_type", "dataclass_type"):
-        keys = f" Its keys are {listing(_keys_at(schema, fault['loc']))}." * (
-            fault["type"] == "model_type"
-        )
+        known = listing(_keys_at(schema, fault["loc"]))
+        keys = f" Its keys are {known}." if fault["type"] == "model_type" else ""
         return f"this takes keys and values, as in {{key: value}}, not {fault['input']!r}.{keys}"
     wanted = fault["msg"].removeprefix("Input ").split(", unable")[0].replace("tuple", "list")
     return f"{fault['input']!r} {wanted}." if wanted.startswith("should") else f"{wanted}."

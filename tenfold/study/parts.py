@@ -1,4 +1,4 @@
-"""Splitting rows into a holdout and folds.
+"""Splitting rows into parts: a holdout and folds.
 
 Without groups, the folds and the unstratified holdout are scikit-learn's own, seed for seed.
 They are written out here because importing it would cost every job a second.
@@ -7,6 +7,7 @@ They are written out here because importing it would cost every job a second.
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +22,18 @@ def part_names(folds: int, repeats: int) -> list[str]:
     return [f"fold-{number}" for number in range(folds * repeats)]
 
 
+class Part(NamedTuple):
+    """Training rows with their test rows. Whatever is fitted, is fitted inside its part."""
+
+    name: str
+    training: np.ndarray
+    test: np.ndarray
+
+
 @dataclass(frozen=True)
 class Split:
+    """All parts of a study, stored compactly."""
+
     pool: np.ndarray  # the rows outside the holdout
     holdout: np.ndarray
     assignments: np.ndarray  # (repeats, pool): the fold in which each row is tested
@@ -31,13 +42,18 @@ class Split:
     def folds(self) -> int:
         return int(self.assignments[0].max()) + 1
 
-    def rows(self, part: str) -> tuple[np.ndarray, np.ndarray]:
-        """A part's training rows and test rows."""
-        if part == FINAL:
-            return self.pool, self.holdout
-        repeat, fold = divmod(int(part.removeprefix("fold-")), self.folds)
+    @property
+    def repeats(self) -> list[list[str]]:
+        """The names of each repeat's parts, which between them test every row of the pool once."""
+        names = part_names(self.folds, len(self.assignments))
+        return [names[start : start + self.folds] for start in range(0, len(names), self.folds)]
+
+    def part(self, name: str) -> Part:
+        if name == FINAL:
+            return Part(name, self.pool, self.holdout)
+        repeat, fold = divmod(int(name.removeprefix("fold-")), self.folds)
         tested = self.assignments[repeat] == fold
-        return self.pool[~tested], self.pool[tested]
+        return Part(name, self.pool[~tested], self.pool[tested])
 
     def save(self, path: str | Path) -> None:
         write_arrays(path, {}, vars(self))

@@ -4,7 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tenfold.core.storage import Record
+from tenfold.core.wording import measure_heading, short
+from tenfold.evaluation.records import FEW_ROWS, Curves, Score
+from tenfold.evaluation.results import Results
 from tenfold.report.figures.palette import GREY, INK, look
 from tenfold.report.figures.sheet import (
     WIDTH,
@@ -17,8 +19,6 @@ from tenfold.report.figures.sheet import (
     text_width,
     title,
 )
-from tenfold.report.results import FEW_ROWS, Results, matching
-from tenfold.report.wording import measure_name, short
 
 CURVES = {  # each curve's axes, and what its grey lines stand for
     "roc": ("1 − specificity", "Sensitivity", ["chance"]),
@@ -52,7 +52,7 @@ def comparison_figure(results: Results) -> Figure:
     for place, (plot, metric) in enumerate(zip(plots, results.metrics, strict=True)):
         scores = [results.score(model, metric, split) for model, split in rows]
         _draw_scores(results, plot, scores)
-        plot.set_title(measure_name(metric))
+        plot.set_title(measure_heading(metric))
         scale(plot.xaxis, metric, ticks=4)
         plot.spines["left"].set_visible(False)
         plot.set(ylim=(len(rows) - 0.4, -0.6), yticks=[])
@@ -63,18 +63,18 @@ def comparison_figure(results: Results) -> Figure:
     return figure
 
 
-def _draw_scores(results: Results, plot: Axes, scores: list[Record]) -> None:
+def _draw_scores(results: Results, plot: Axes, scores: list[Score]) -> None:
     for row, score in enumerate(scores):
-        if score["value"] is None:
+        if score.bounded is None:
             continue
-        colour, marker, _ = look(results, score["model"])
+        colour, marker, _ = look(results, score.model)
         plot.plot(
-            [score["low"], score["value"], score["high"]],
+            sorted(score.bounded),
             [row] * 3,
             color=colour,
             marker=marker,
             markevery=[1],
-            markerfacecolor=colour if score["split"] == "cv" else "white",
+            markerfacecolor=colour if score.split == "cv" else "white",
         )
     if results.tests:
         plot.axhline(len(results.contenders) - 0.5, color=GREY, linewidth=0.5)
@@ -99,10 +99,10 @@ def curve_figure(results: Results, curve: str) -> Figure:
         gap=0.42,
     )
     for place, (plot, label) in enumerate(zip(plots, labels, strict=True)):
-        of_class = matching(results.record["curves"], **{"class": label})
-        _draw_guides(plot, curve, matching(of_class, curve="treat_all")[0], _share(results, label))
-        for line in matching(of_class, curve=curve):
-            _draw_curve(results, plot, line)
+        of_class = [each for each in results.curves if each.label == label]
+        _draw_guides(plot, curve, of_class[0], _share(results, label))
+        for each in of_class:
+            _draw_curve(results, plot, curve, each)
         title(plot, label if len(results.classes) > 2 else f"Positive class: {short(label, 60)}")
         plot.set(xlabel=x_name, ylabel="" if place % columns else y_name, xlim=(-0.02, 1.02))
         for axis in (plot.xaxis, plot.yaxis):
@@ -112,12 +112,13 @@ def curve_figure(results: Results, curve: str) -> Figure:
 
 
 def _share(results: Results, label: str) -> float:
-    return results.data["cv_class_counts"][results.classes.index(label)] / results.data["cv_rows"]
+    return results.data.cv_class_counts[results.classes.index(label)] / results.data.cv_rows
 
 
-def _draw_guides(plot: Axes, curve: str, treat_all: Record, share: float) -> None:
+def _draw_guides(plot: Axes, curve: str, curves: Curves, share: float) -> None:
     if curve == "decision":
-        plot.plot(treat_all["x"], treat_all["y"], **_GUIDES[0])
+        treat_all = curves.by_name["treat_all"]
+        plot.plot(treat_all.x, treat_all.y, **_GUIDES[0])
         plot.plot([0, 1], [0, 0], **_GUIDES[1])
         plot.set_ylim(-0.15 * share, 1.05 * share)  # no model's net benefit can pass the share
     else:
@@ -125,17 +126,17 @@ def _draw_guides(plot: Axes, curve: str, treat_all: Record, share: float) -> Non
         plot.set_ylim(-0.02, 1.02)
 
 
-def _draw_curve(results: Results, plot: Axes, line: Record) -> None:
-    colour, marker, dashes = look(results, line["model"])
-    style: Style = {"color": colour, "zorder": 3 + (line["model"] == results.chosen)}
-    x, y = line["x"], line["y"]
-    if line["curve"] == "calibration":
-        rows = np.array(line["rows"]) / results.study["cv"]["repeats"]
+def _draw_curve(results: Results, plot: Axes, curve: str, curves: Curves) -> None:
+    colour, marker, dashes = look(results, curves.model)
+    style: Style = {"color": colour, "zorder": 3 + (curves.model == results.chosen)}
+    x, y = curves.by_name[curve].x, curves.by_name[curve].y
+    if curve == "calibration":
+        rows = np.array(curves.calibration_rows) / results.study.cv.repeats
         firm = rows >= FEW_ROWS
         plot.plot(np.compress(firm, x), np.compress(firm, y), linewidth=0.9, **style)
         style |= {"marker": marker, "alpha": np.where(firm, 1, 0.35), "linewidths": 0}
         plot.scatter(x, y, 8 + 40 * np.sqrt(rows / rows.sum()), clip_on=False, **style)
-    elif line["curve"] == "precision_recall":
+    elif curve == "precision_recall":
         # Steps, as straight lines between the points would promise too much precision.
         plot.step([0, *x], [y[0], *y], where="pre", linestyle=dashes, **style)
     else:

@@ -12,21 +12,21 @@ from matplotlib.patches import FancyBboxPatch
 from matplotlib.path import Path
 
 from tenfold.bayes.graph import reverse
-from tenfold.core.storage import Record
+from tenfold.core.drawings import Graph
+from tenfold.evaluation.results import Results
 from tenfold.report.figures.layering import Layering, Stop
 from tenfold.report.figures.matrices import Grid, ink_on, tint
 from tenfold.report.figures.palette import GREY, INK, MUTED, look
 from tenfold.report.figures.sheet import SQUARE, WIDTH, Keys, Style, canvas, fitted, text_width
-from tenfold.report.results import Results
 
 MAX_NODES = 40
 _FAN = 16  # the most arrows from the class that are drawn one by one
 _SIZE, _BOX, _MARGIN, _HEAD = 8.5, 0.25, 0.15, 0.075  # points, then inches
 
-Graph = dict[str, list[str]]
+Children = dict[str, list[str]]
 
 
-class Drawing:
+class Layout:
     """Boxes and edges in inches. Layers run down the page (`flow` 1) or across it (0)."""
 
     def __init__(self, layering: Layering, widths: Mapping[str, float], flow: int) -> None:
@@ -90,8 +90,8 @@ class Drawing:
         return self.centres[stop] + np.eye(2)[side] * shift
 
 
-def graph_figure(results: Results, model: Record) -> Figure:
-    target, whole = results.study["target"], model["graph"]
+def graph_figure(results: Results, drawing: Graph) -> Figure:
+    target, whole = drawing.target, drawing.children
     graph = _nearest(whole, target)
     inner = {node: children for node, children in graph.items() if node != target}
     # An arrow from the class to every feature says little, so one frame stands for them all.
@@ -101,13 +101,13 @@ def graph_figure(results: Results, model: Record) -> Figure:
         note = f"{len(graph)} of {len(whole):,} nodes are drawn, from the class outwards."
     drawn = inner if framed else graph
     if sum(map(len, drawn.values())) <= 2 * len(drawn):
-        figure = _layered_figure(results, model, drawn, framed, note)
+        figure = _layered_figure(results, drawing, drawn, framed, note)
         if figure:
             return figure
-    return _grid_figure(results, model, graph, note)
+    return _grid_figure(results, drawing, graph, note)
 
 
-def _nearest(graph: Graph, target: str) -> Graph:
+def _nearest(graph: Children, target: str) -> Children:
     """At most MAX_NODES: breadth first from the class, keeping linked features together."""
     parents = reverse(graph)
     hub = len(graph[target]) == len(graph) - 1
@@ -116,51 +116,52 @@ def _nearest(graph: Graph, target: str) -> Graph:
         queue = [] if hub and start == target else [start]
         for node in queue:
             if len(order) < MAX_NODES:
-                order += [node] * (node not in order)
+                if node not in order:
+                    order.append(node)
                 queue += [n for n in (*parents[node], *graph[node]) if n not in order]
     shown = set(order)
     return {n: [child for child in graph[n] if child in shown] for n in graph if n in shown}
 
 
 def _layered_figure(
-    results: Results, model: Record, graph: Graph, framed: bool, note: str
+    results: Results, drawing: Graph, graph: Children, framed: bool, note: str
 ) -> Figure | None:
     """None if neither direction comes near to fitting a page."""
-    target = results.study["target"]
+    target = drawing.target
     labels = {node: fitted(node, 1.6, _SIZE) for node in [target, *graph]}
     widths = {node: max(text_width([label], _SIZE) + 0.12, 0.4) for node, label in labels.items()}
     parents = reverse(graph)
     linked = {node: children for node, children in graph.items() if children or parents[node]}
     layering = Layering(linked)
 
-    def overflow(drawing: Drawing) -> float:
-        return max(drawing.width / WIDTH, drawing.height / 8, 0.98)
+    def overflow(layout: Layout) -> float:
+        return max(layout.width / WIDTH, layout.height / 8, 0.98)
 
-    drawing = min((Drawing(layering, widths, flow) for flow in (1, 0)), key=overflow)
-    if overflow(drawing) > 1.5:
+    layout = min((Layout(layering, widths, flow) for flow in (1, 0)), key=overflow)
+    if overflow(layout) > 1.5:
         return None
 
     loose = [node for node in graph if node not in linked]
     pitch = max((widths[node] + 0.1 for node in loose), default=1)
-    columns = min(int(max(drawing.width, WIDTH - 0.6) / pitch), len(loose))
+    columns = min(int(max(layout.width, WIDTH - 0.6) / pitch), len(loose))
     margin = _MARGIN * (1 + framed)
-    width = max(drawing.width, columns * pitch, 4.6) + 2 * margin
+    width = max(layout.width, columns * pitch, 4.6) + 2 * margin
     top = margin + 0.6 * framed
-    corner = np.array([(width - drawing.width) / 2, top])
-    centres = {node: corner + drawing.centres[node] for node in linked}
-    widths |= {node: drawing.sizes[node][0] for node in linked} | dict.fromkeys(loose, pitch - 0.1)
+    corner = np.array([(width - layout.width) / 2, top])
+    centres = {node: corner + layout.centres[node] for node in linked}
+    widths |= {node: layout.sizes[node][0] for node in linked} | dict.fromkeys(loose, pitch - 0.1)
     for place, node in enumerate(loose):
         row, column = divmod(place, columns)
-        y = top + drawing.height + 0.2 * bool(linked) + row * (_BOX + 0.1) + _BOX / 2
+        y = top + layout.height + 0.2 * bool(linked) + row * (_BOX + 0.1) + _BOX / 2
         centres[node] = np.array([width / 2 + (column - (columns - 1) / 2) * pitch, y])
     bottom = max(y for _, y in centres.values()) + _BOX / 2 + margin
 
-    roles = {node: _role(model, node, target) for node in labels}
-    styles = _styles(look(results, model["name"]).color)
+    roles = {node: _role(drawing, node, target) for node in labels}
+    styles = _styles(look(results, drawing.model).color)
     keys = _keys(styles, set(roles.values()))
     figure, surface = canvas(results, width, bottom + 0.2 * bool(note), keys)
     surface.text(_MARGIN, bottom + 0.1, note, color=MUTED, size=_SIZE)
-    drawing.draw_edges(surface, corner)
+    layout.draw_edges(surface, corner)
     if framed:
         centres[target] = np.array([width / 2, _MARGIN + _BOX / 2])
         _draw_frame(surface, width, top - _MARGIN, bottom - _MARGIN)
@@ -172,12 +173,12 @@ def _layered_figure(
     return figure
 
 
-def _role(model: Record, node: str, target: str) -> str:
+def _role(drawing: Graph, node: str, target: str) -> str:
     if node == target:
         return "class"
-    if node in model["summed_out"]:
+    if node in drawing.summed_out:
         return "summed out"
-    return "Markov blanket" if node in model["blanket"] else "other"
+    return "Markov blanket" if node in drawing.blanket else "other"
 
 
 def _styles(colour: str) -> dict[str, Style]:
@@ -212,17 +213,17 @@ def _draw_frame(surface: Axes, width: float, top: float, bottom: float) -> None:
     surface.text(width / 2 + 0.12, (start + top) / 2, text, va="center", color=MUTED, size=_SIZE)
 
 
-def _grid_figure(results: Results, model: Record, graph: Graph, note: str) -> Figure:
+def _grid_figure(results: Results, drawing: Graph, graph: Children, note: str) -> Figure:
     """A row per child and a column per parent, with a filled cell for each edge."""
     parents = reverse(graph)
     children = [node for node in graph if parents[node]]
     sources = [node for node in graph if graph[node]]
-    marked = {n: f"{n} (summed out)" if n in model["summed_out"] else n for n in graph}
+    marked = {n: f"{n} (summed out)" if n in drawing.summed_out else n for n in graph}
     rows, columns = ([marked[node] for node in nodes] for nodes in (children, sources))
     side = 0.22 if len(graph) <= 24 else 0.15
     grid = Grid(rows, columns, "Child", "Parent", (side, side), 8.5 if side > 0.2 else 7.5)
     edges = np.array([[source in parents[child] for source in sources] for child in children])
-    colour = look(results, model["name"]).color
+    colour = look(results, drawing.model).color
     keys = [("an edge from the parent to the child", SQUARE | {"color": colour})]
     height = grid.height + 0.15 + 0.2 * bool(note)
     figure, surface = canvas(results, max(grid.width + 0.2, 4), height, keys)

@@ -9,6 +9,9 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations, pairwise
 from statistics import fmean
 
+import numpy as np
+from scipy.optimize import isotonic_regression
+
 from tenfold.bayes.graph import reverse, topological_order
 
 Stop = str | int  # a node, or the number of a bend
@@ -102,12 +105,7 @@ def _crossed(left: list[Stop], right: list[Stop], places: Mapping[Stop, float]) 
 
 
 def _spread(wishes: list[float], breadths: list[float]) -> list[float]:
-    """The nearest places that keep their order and do not overlap: pool adjacent violators."""
+    """The nearest places that keep their order and do not overlap."""
     packed = [sum(breadths[:place]) + breadth / 2 for place, breadth in enumerate(breadths)]
-    pools: list[list[float]] = []
-    for wish, place in zip(wishes, packed, strict=True):
-        pools.append([wish - place])
-        while len(pools) > 1 and fmean(pools[-2]) > fmean(pools[-1]):
-            pools[-2:] = [pools[-2] + pools[-1]]
-    shifts = [fmean(pool) for pool in pools for _ in pool]
-    return [place + shift for place, shift in zip(packed, shifts, strict=True)]
+    shifts = isotonic_regression(np.subtract(wishes, packed)).x
+    return (packed + shifts).tolist()

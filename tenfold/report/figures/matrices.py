@@ -11,10 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
+from tenfold.core.wording import SPLITS, count, number
+from tenfold.evaluation.results import Results
 from tenfold.report.figures.palette import FAINT, INK, MUTED, look
 from tenfold.report.figures.sheet import WIDTH, Style, canvas, fitted, text_width
-from tenfold.report.results import Results
-from tenfold.report.wording import SPLITS, count, number
 
 MAX_CLASSES = 30
 _FEW_CLASSES = 6
@@ -138,7 +138,7 @@ def _draw_confusion(
     texts = [[count(n) if n else zero for n in row] for row in counts[:, places]]
     fills = tint(look(results, model).color, shares[:, places] ** 0.7)  # lifts the rare mistakes
     middles = grid.draw(surface, *corner, fills, texts)
-    recalls = [number(results.rate(model, label, split=split)["value"]) for label in labels]
+    recalls = [number(results.rate(model, label, split=split).value) for label in labels]
     x = corner[0] + grid.width + 0.52
     style: Style = {"ha": "right", "va": "center", "size": grid.size}
     surface.text(x, corner[1] + grid.margins[1] - 0.1, "Recall", color=MUTED, **style)

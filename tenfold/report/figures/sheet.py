@@ -18,10 +18,11 @@ from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from tenfold.core.measures import MEASURES
 from tenfold.core.storage import replacing, write_text
+from tenfold.core.wording import short
+from tenfold.evaluation.results import Results
 from tenfold.report.figures.palette import FAINT, GREY, INK, MUTED, look
-from tenfold.report.results import Results
-from tenfold.report.wording import SHARES, short
 
 WIDTH = 6.8  # inches: a page between its margins
 _LINE = 0.21
@@ -82,13 +83,13 @@ def model_keys(results: Results, models: Iterable[str], **changes: Any) -> Keys:
     return [(model, look(results, model)._asdict() | changes) for model in models]
 
 
-def scale(axis: Any, metric: str = "", ticks: int = 5, integer: bool = False) -> None:
+def scale(axis: Any, metric: str | None = None, ticks: int = 5, integer: bool = False) -> None:
     """A few round ticks, as percentages if the measure is a share."""
     steps = [1, 2, 5, 10]
     axis.set_major_locator(
         MaxNLocator(ticks, steps=steps, integer=integer, min_n_ticks=2 - integer)
     )
-    if metric in SHARES:
+    if metric and MEASURES[metric].percent:
         axis.set_major_formatter(_Percent(1))
 
 
@@ -108,9 +109,9 @@ def sheet(
     rows = math.ceil(len(keys) / max(columns, 1))
     top = height + _LINE * rows + 0.08 * bool(keys)
     figure = figure or Figure()
-    figure.set_size_inches(width, top + _LINE * results.simulated)
+    figure.set_size_inches(width, top + (_LINE if results.study.simulated else 0))
     inches = figure.dpi_scale_trans
-    if results.simulated:
+    if results.study.simulated:
         stamp: Style = {"color": "#8a4b00", "weight": "bold", "size": 8.5}
         figure.text(0.06, top + 0.04, "Simulated rows", transform=inches, **stamp)
     if keys:

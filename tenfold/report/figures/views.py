@@ -9,20 +9,20 @@ import seaborn as sns
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
+from tenfold.evaluation.results import Results
 from tenfold.report.figures.palette import CLASS_COLOURS, GREY, MARKERS
 from tenfold.report.figures.sheet import WIDTH, fitted, scale, sheet
-from tenfold.report.results import Results
 
 _PANEL = 2.55  # inches, with title and labels
 
 
 def views_figure(results: Results) -> Figure:
-    views = results.data["views"]
+    views = results.data.views
     hues = _hues(results)
     points = pd.concat(
-        pd.DataFrame({"x": x, "y": y, "view": place, "class": [hues[n] for n in view["labels"]]})
+        pd.DataFrame({"x": x, "y": y, "view": place, "class": [hues[n] for n in view.labels]})
         for place, view in enumerate(views)
-        for x, y in [view["points"]]
+        for x, y in [view.points]
     ).reset_index()
     order = list(dict.fromkeys(hues.values()))
     colours, markers = [*CLASS_COLOURS, GREY][: len(order)], list(MARKERS[: len(order)])
@@ -58,9 +58,9 @@ def views_figure(results: Results) -> Figure:
         corner = (0.66 + column * width / columns, 0.47 + (rows - 1 - row) * _PANEL)
         plot.set_position((*corner / wide, *(each, tall) / wide))
         plot.set_title("", loc="center")
-        plot.set_title(f"{place + 1}. {'Standardised' if view['standardise'] else 'As measured'}")
-        plot.set_xlabel(fitted(view["x"], each), visible=True)
-        plot.set_ylabel(fitted(view["y"], tall + 0.3), visible=True)
+        plot.set_title(f"{place + 1}. {'Standardised' if view.standardise else 'As measured'}")
+        plot.set_xlabel(fitted(view.x, each), visible=True)
+        plot.set_ylabel(fitted(view.y, tall + 0.3), visible=True)
         scale(plot.xaxis, ticks=4)
         scale(plot.yaxis, ticks=7)
     return figure
@@ -68,7 +68,7 @@ def views_figure(results: Results) -> Figure:
 
 def _hues(results: Results) -> dict[int, str]:
     """Each class's entry in the legend. Past the colours that we have, small classes share one."""
-    sizes = Counter(dict(enumerate(results.data["cv_class_counts"])))
+    sizes = Counter(dict(enumerate(results.data.cv_class_counts)))
     large = sorted(label for label, _ in sizes.most_common(len(CLASS_COLOURS)))
     others = {label: "(other classes)" for label in sizes if label not in large}
     return {label: results.classes[label] for label in large} | others

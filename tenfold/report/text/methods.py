@@ -2,111 +2,110 @@
 
 from collections.abc import Iterator
 
-from tenfold.report.results import Results
-from tenfold.report.wording import MEASURES, SPLITS, count, counted, quoted, series
+from tenfold.core.measures import MEASURES
+from tenfold.core.wording import SPLITS, count, counted, names, quoted, series
+from tenfold.evaluation.results import Results
 
 
 def methods(results: Results) -> str:
-    parts = (_data, _splits, _models, _decisions, _statistics)
+    parts = (_data, _splits, _models, left_out, _decisions, _statistics)
     return " ".join(sentence for part in parts for sentence in part(results))
 
 
 def _data(results: Results) -> Iterator[str]:
-    data = results.data
-    rows = counted(data["rows"], "simulated row" if results.simulated else "row")
-    source = ", sampled from a Bayesian network," * results.simulated
+    data, study = results.data, results.study
+    rows = counted(data.rows, "simulated row" if study.simulated else "row")
+    source = ", sampled from a Bayesian network," if study.simulated else ""
     positive = "" if results.positive is None else f"; positive class {quoted(results.positive)}"
-    classes = f"{len(results.classes)} classes{positive}"
     yield (
-        f"We predicted {quoted(results.study['target'])} ({classes}) from "
+        f"We predicted {quoted(study.target)} ({len(results.classes)} classes{positive}) from "
         f"{counted(results.feature_count, 'feature')} in {rows}{source} using Tenfold "
-        f"{results.record['provenance']['tenfold']} with seed {results.study['seed']}."
+        f"{results.provenance.tenfold} with seed {study.seed}."
     )
-    if unlabelled := data["rows_read"] - data["rows"]:
+    if unlabelled := data.rows_read - data.rows:
         yield f"We left out {counted(unlabelled, 'row')} with no class."
 
 
 def _splits(results: Results) -> Iterator[str]:
     study, data = results.study, results.data
-    cv, rows = study["cv"], "all rows"
-    if study["holdout"]:
-        rows = f"the other {count(data['cv_rows'])} rows"
+    cv, rows = study.cv, "all rows"
+    if study.holdout:
+        rows = f"the other {count(data.cv_rows)} rows"
         yield (
-            f"A random holdout of {counted(data['holdout_rows'], 'row')} "
-            f"({data['holdout_rows'] / data['rows']:.0%}, {_stratified(study['holdout'])}) was set "
+            f"A random holdout of {counted(data.holdout_rows, 'row')} "
+            f"({data.holdout_rows / data.rows:.0%}, {_stratified(study.holdout.stratify)}) was set "
             "aside first."
         )
-    repeats = f", repeated {cv['repeats']} times" * (cv["repeats"] > 1)
+    repeats = f", repeated {cv.repeats} times" if cv.repeats > 1 else ""
     yield (
-        f"Models were compared on {rows} by {cv['folds']}-fold cross-validation "
-        f"({_stratified(cv)}, {'shuffled' if cv['shuffle'] else 'not shuffled'}{repeats}), with "
-        "the same folds for every model."
+        f"Models were compared on {rows} by {cv.folds}-fold cross-validation "
+        f"({_stratified(cv.stratify)}, {'shuffled' if cv.shuffle else 'not shuffled'}{repeats}), "
+        "with the same folds for every model."
     )
-    if study["group"]:
+    if study.group and data.groups:
         yield (
-            f"Rows with the same {quoted(study['group'])} ({counted(data['groups'], 'group')}) "
-            "stayed on one side of every split."
+            f"Rows with the same {quoted(study.group)} ({counted(data.groups, 'group')}) stayed on "
+            "one side of every split."
         )
 
 
-def _stratified(split: dict[str, bool]) -> str:
-    return "stratified by class" if split["stratify"] else "not stratified"
+def _stratified(stratify: bool) -> str:
+    return "stratified by class" if stratify else "not stratified"
 
 
 def _models(results: Results) -> Iterator[str]:
-    twins = {scaled["name"]: raw["name"] for raw, scaled in results.scaling_pairs}
-    for name, model in results.models.items():
-        method = model["method"]
-        if name in twins:
-            method = f"the same as {quoted(twins[name])}, but on standardised features"
-        yield f"The model {quoted(name)} was {method}."
-    yield "The baseline always answered the commonest class of its training rows."
-    if results.study["costs"]:
-        yield "Its cost alone is that of always giving the cheapest answer."
-    tuned = any(model["chosen"] for model in results.models.values())
-    yield (
-        f"All preparation{', tuning' * tuned} and fitting were done within the training rows of "
-        f"each fold{', so the estimates are nested' * tuned}."
-    )
-    measure = MEASURES[results.metric]
-    if any("sweep" in model for model in results.models.values()):
-        yield f"Tuning of nearest neighbours optimised {measure}."
-    picked = len(results.models) > 1
-    subject = f"The model with the best cross-validated {measure}" if picked else "The model"
-    rows = "all rows outside the holdout" if results.study["holdout"] else "all rows"
+    models, twins = results.models.values(), {b: a for a, b in results.scaling_pairs}
+    for model in models:
+        method = model.method
+        if model.name in twins:
+            method = f"the same as {quoted(twins[model.name])}, but on standardised features"
+        yield f"The model {quoted(model.name)} was {method}."
+    answer = "commonest" if results.costs is None else "cheapest"
+    yield f"The baseline always answered the {answer} class of its training rows."
+    if any(model.settled for model in models):
+        yield (
+            "All preparation, tuning and fitting were done within the training rows of each fold, "
+            "so the estimates are nested."
+        )
+    else:
+        yield "All preparation and fitting were done within the training rows of each fold."
+    yield from dict.fromkeys(sentence for model in models for sentence in model.methods)
+    best = f" with the best cross-validated {results.measure.title}" if results.rivals else ""
+    rows = "all rows outside the holdout" if results.study.holdout else "all rows"
     tests = series([f"the {SPLITS[split]}" for split in results.tests])
-    yield f"{subject} was refitted on {rows}{f' and scored once on {tests}' * bool(tests)}."
+    scored = f" and scored once on {tests}" if tests else ""
+    yield f"The model{best} was refitted on {rows}{scored}."
+
+
+def left_out(results: Results) -> Iterator[str]:
+    if results.left_out:
+        yield f"The default set left out {names(results.left_out)}, as too slow for this table."
 
 
 def _decisions(results: Results) -> Iterator[str]:
-    costs, classes = results.record["costs"], results.classes
-    if costs is None:
+    if results.costs is None:
         yield "Each row was given its most probable class."
         return
     unusual = [
         f"{cost:g} for calling {quoted(truth)} {quoted(called)}"
-        for truth, row in zip(classes, costs, strict=True)
-        for called, cost in zip(classes, row, strict=True)
+        for truth, row in zip(results.classes, results.costs, strict=True)
+        for called, cost in zip(results.classes, row, strict=True)
         if cost != (truth != called)
     ]
     prices = series([*unusual, "1 for any other mistake"], 12) if unusual else "1 for any mistake"
     yield f"Each row was given the class of least expected cost, at a cost of {prices}."
 
 
-def interval_methods(results: Results) -> list[str]:
+def interval_methods(results: Results) -> Iterator[str]:
     """Each method of the 95% intervals, with what it was used for."""
-    uses: dict[str, dict[str, list[str]]] = {}
-    for row in (*results.record["summary"], *results.record["per_class"]):
-        use = uses.setdefault(row["interval"], {"measures": [], "splits": []})
-        use["measures"].append("per-class rates" if "class" in row else MEASURES[row["metric"]])
-        use["splits"].append(
-            "in cross-validation" if row["split"] == "cv" else f"on the {SPLITS[row['split']]}"
-        )
-    return [
-        f"{method} ({series(list(dict.fromkeys(use['measures'])))}"
-        f"{', ' + series(list(dict.fromkeys(use['splits']))) if results.tests else ''})"
-        for method, use in uses.items()
-    ]
+    uses = [(row.interval, MEASURES[row.metric].title, row.split) for row in results.summary]
+    uses += [(row.interval, "per-class rates", row.split) for row in results.per_class]
+    for method in dict.fromkeys(use[0] for use in uses):
+        measures = dict.fromkeys(title for its, title, _ in uses if its == method)
+        splits = dict.fromkeys(split for its, _, split in uses if its == method)
+        places = ["in cross-validation" if s == "cv" else f"on the {SPLITS[s]}" for s in splits]
+        where = f", {series(places)}" if results.tests else ""
+        yield f"{method} ({series(list(measures))}{where})"
 
 
 def _statistics(results: Results) -> Iterator[str]:
@@ -115,8 +114,3 @@ def _statistics(results: Results) -> Iterator[str]:
         "Differences were tested on paired folds with Nadeau and Bengio’s corrected t-test, "
         "two-sided at the 5% level, with Holm’s adjustment over all pairs."
     )
-    if any(model.get("implied") for model in results.models.values()):
-        yield (
-            "The independencies implied by a given graph were tested with Pearson’s chi-square, "
-            "also Holm-adjusted."
-        )

@@ -2,25 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import Protocol
 
-from tenfold.core.measures import LOSSES
-from tenfold.core.storage import Record
+from tenfold.core.measures import measure_named
 
 UNKNOWN = "–"
-MEASURES = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "macro_f1": "macro F1",
-    "auc": "AUC",
-    "brier": "Brier score",
-    "log_loss": "log loss",
-    "cost": "cost per row",
-    "sensitivity": "sensitivity",
-    "specificity": "specificity",
-    "ppv": "PPV",
-    "npv": "NPV",
-}
-SHARES = {"accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv"}
 SPLITS = {"cv": "cross-validation", "holdout": "holdout", "external": "external table"}
 
 
@@ -28,21 +14,32 @@ def number(value: float | None, metric: str = "accuracy", sign: str = "", unit: 
     """A measure: shares as percentages, the others with three decimals."""
     if value is None:
         return UNKNOWN
-    if metric in SHARES:
+    if measure_named(metric).percent:
         return f"{100 * value:{sign}z.1f}{unit}".replace("-", "−")
     return f"{value:{sign}z{',.3f' if abs(value) < 1e6 else '.2g'}}".replace("-", "−")
 
 
-def interval(row: Record, sign: str = "", unit: str = "") -> str:
-    if row["low"] is None:
+class Estimated(Protocol):
+    """A measure's value and its 95% interval, each None where it is undefined."""
+
+    metric: str
+    low: float | None
+    high: float | None
+
+    @property
+    def value(self) -> float | None: ...
+
+
+def interval(row: Estimated, sign: str = "", unit: str = "") -> str:
+    if row.low is None:
         return UNKNOWN
-    return " to ".join(number(row[end], row["metric"], sign, unit) for end in ("low", "high"))
+    return " to ".join(number(end, row.metric, sign, unit) for end in (row.low, row.high))
 
 
-def estimate(row: Record) -> str:
-    if row["value"] is None:
+def estimate(row: Estimated) -> str:
+    if row.value is None:
         return "undefined"
-    return f"{number(row['value'], row['metric'])} (95% interval {interval(row, unit='%')})"
+    return f"{number(row.value, row.metric)} (95% interval {interval(row, unit='%')})"
 
 
 def amount(value: float, digits: int = 3) -> str:
@@ -69,9 +66,16 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def measure_name(metric: str) -> str:
-    """As a heading, with an arrow where lower is better."""
-    return capital(MEASURES[metric]) + "\N{NO-BREAK SPACE}↓" * (metric in LOSSES)
+def measure_heading(metric: str) -> str:
+    """With an arrow where lower is better."""
+    measure = measure_named(metric)
+    return capital(measure.title) + ("\N{NO-BREAK SPACE}↓" if measure.lower_is_better else "")
+
+
+def span(values: Iterable[float]) -> str:
+    """As in "8 to 16", or "8" if all are the same."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(f"{end:g}" for end in (ordered[0], ordered[-1])))
 
 
 def short(name: str, limit: int = 28) -> str:

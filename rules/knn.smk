@@ -1,0 +1,52 @@
+# KNN's steps of tuning.
+
+
+rule sweep_k:
+    input:
+        dataset=rules.ingest.output.dataset,
+        folds=rules.make_folds.output.folds,
+    output:
+        table="results/{study}/models/{model}/{part}/sweep.csv",
+        found="results/{study}/models/{model}/{part}/sweep.npz",
+    log:
+        "results/{study}/logs/sweep_k/{model}/{part}.log",
+    group:
+        model_batch
+    conda:
+        ENVIRONMENT
+    threads: learning_threads
+    resources:
+        mem_mb=memory,
+        runtime=minutes,
+    params:
+        model=model_settings,
+        tuning=tuning_settings,
+        code=model_code("sweep_k"),
+    script:
+        "../scripts/sweep_k.py"
+
+
+rule eliminate_features:
+    input:
+        steps=[rules.sweep_k.output.found],
+        dataset=rules.ingest.output.dataset,
+        folds=rules.make_folds.output.folds,
+    output:
+        table="results/{study}/models/{model}/{part}/elimination.csv",
+        found="results/{study}/models/{model}/{part}/elimination.npz",
+    log:
+        "results/{study}/logs/eliminate_features/{model}/{part}.log",
+    group:
+        model_batch
+    conda:
+        ENVIRONMENT
+    threads: learning_threads
+    resources:
+        mem_mb=memory,
+        runtime=minutes,
+    params:
+        model=model_settings,
+        tuning=tuning_settings,
+        code=model_code("eliminate_features"),
+    script:
+        "../scripts/eliminate_features.py"

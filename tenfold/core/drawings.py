@@ -1,0 +1,84 @@
+"""The sorts of figure that a kind of model can ask for, as data. `report/figures` draws them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass
+class Graph:
+    model: str  # whose colour it has
+    children: dict[str, list[str]]
+    target: str
+    blanket: list[str]
+    summed_out: list[str]
+    form: Literal["graph"] = "graph"
+
+
+@dataclass
+class Weights:
+    model: str
+    terms: list[str]
+    by_class: dict[str, list[float]]
+    form: Literal["weights"] = "weights"
+
+
+@dataclass
+class Series:
+    """A "path" has its model's dashes and markers; a "guide" is grey; the last two are marks."""
+
+    label: str
+    model: str
+    style: Literal["line", "path", "guide", "point", "ring"]
+    x: list[float]
+    y: list[float]
+
+
+@dataclass
+class Band:
+    """A shaded range of whole numbers, at one end of a plot."""
+
+    label: str
+    first: int
+    last: int
+
+
+@dataclass
+class Plot:
+    """Series against whole numbers. Without a `y_measure`, y is a whole number too."""
+
+    x_label: str
+    y_label: str
+    y_measure: str | None
+    series: list[Series]
+    bands: list[Band] = field(default_factory=list)
+
+
+@dataclass
+class Plots:
+    """Side by side, under one legend."""
+
+    plots: list[Plot]
+    form: Literal["plots"] = "plots"
+
+
+@dataclass
+class Tally:
+    model: str
+    counts: list[int]
+    marked: list[bool]
+
+
+@dataclass
+class Tallies:
+    """A panel for each model, and in it a count, out of `most`, for each item."""
+
+    items: list[str]
+    panels: list[Tally]
+    most: int
+    x_label: str
+    marked_label: str
+    unmarked_label: str
+    form: Literal["tallies"] = "tallies"
+
+
+Drawing = Graph | Weights | Plots | Tallies

@@ -1,0 +1,55 @@
+"""The CSV files of a study's results."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, fields
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from tenfold.core.predictions import Predictions
+from tenfold.core.storage import write_csv
+from tenfold.core.table import Column
+from tenfold.data.dataset import Dataset
+from tenfold.data.writing import write_rows
+from tenfold.evaluation.records import Comparison, Rate, Score, SubgroupScore
+from tenfold.evaluation.results import Results
+from tenfold.models.predictor import Prediction, prediction_columns
+
+
+def write_tables(folder: Path, results: Results) -> None:
+    _write_records(folder / "summary.csv", Score, results.summary)
+    _write_records(folder / "per_class.csv", Rate, results.per_class)
+    _write_records(folder / "comparisons.csv", Comparison, results.comparisons)
+    _write_records(folder / "subgroups.csv", SubgroupScore, results.subgroups)
+    confusion = [
+        (each.model, each.split, truth, predicted, rows)
+        for each in results.confusion
+        for truth, counts in zip(results.classes, each.counts, strict=True)
+        for predicted, rows in zip(results.classes, counts, strict=True)
+    ]
+    write_csv(folder / "confusion.csv", ["model", "split", "truth", "predicted", "rows"], confusion)
+
+
+def _write_records(path: Path, record_type: type, records: Sequence[Any]) -> None:
+    columns = ["class" if each.name == "label" else each.name for each in fields(record_type)]
+    write_csv(path, columns, map(astuple, records))
+
+
+def write_predictions(
+    file: BinaryIO, model: str, split: str, repeats: Sequence[Predictions], tested: Dataset
+) -> None:
+    """Add rows to predictions.csv."""
+    classes = tested.target.labels
+    for repeat, each in enumerate(repeats):
+        zeros = np.zeros(len(each.rows), np.int8)
+        numbering = {"repeat": zeros + repeat, "fold": each.folds}
+        columns = {
+            "model": Column("model", zeros, (model,)),
+            "split": Column("split", zeros, (split,)),
+            **(numbering if split == "cv" else dict.fromkeys(numbering, zeros * np.nan)),
+            "row": tested.rows[each.rows],
+            "truth": Column("truth", each.truth, classes),
+            **prediction_columns(Prediction(each.probabilities, each.decisions), classes),
+        }
+        write_rows(file, columns, header=not file.tell())

@@ -1,0 +1,156 @@
+"""All that a report shows, as `results.json` holds it, with the look-ups that readers share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import combinations
+from pathlib import Path
+from typing import Self
+
+from pydantic import TypeAdapter
+
+from tenfold.core.exhibits import Check, Exhibit
+from tenfold.core.measures import MEASURES, Measure
+from tenfold.core.storage import write_text
+from tenfold.evaluation.records import (
+    UNCLEAR,
+    Comparison,
+    Confusion,
+    Curves,
+    DataAccount,
+    ExternalAccount,
+    Portrait,
+    Provenance,
+    Rate,
+    Score,
+    SubgroupScore,
+    Verdict,
+)
+from tenfold.models.baseline import BASELINE
+from tenfold.study.settings import Settings
+
+_adapter: Callable[[type], TypeAdapter] = cache(TypeAdapter)
+
+
+@dataclass
+class Overview:
+    """What the index shows. Every release's results hold it, so a new field needs a default."""
+
+    name: str
+    study: Settings  # with the defaults filled in
+    data: DataAccount
+    classes: list[str]
+    chosen: str
+    summary: list[Score]
+    checks: list[Check]
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        return _adapter(cls).validate_json(Path(path).read_bytes())
+
+    @property
+    def title(self) -> str:
+        return self.study.title or self.name
+
+    @property
+    def measure(self) -> Measure:
+        """The one that chose the model."""
+        return MEASURES[self.study.metric]
+
+    @property
+    def feature_count(self) -> int:
+        return len(self.data.by_class)
+
+    @property
+    def contenders(self) -> list[str]:
+        return [*self.study.models, BASELINE]
+
+    @property
+    def rivals(self) -> list[str]:
+        """The models that were not chosen, best first."""
+        sign = 1 if self.measure.lower_is_better else -1
+        others = [name for name in self.study.models if name != self.chosen]
+        return sorted(others, key=lambda name: sign * (self.score(name).value or 0))
+
+    def score(self, model: str, metric: str | None = None, split: str = "cv") -> Score:
+        wanted = (model, metric or self.study.metric, split)
+        return next(row for row in self.summary if (row.model, row.metric, row.split) == wanted)
+
+
+@dataclass
+class Results(Overview):
+    provenance: Provenance
+    positive: str | None
+    costs: list[list[float]] | None  # [truth][decision]
+    external: ExternalAccount | None
+    left_out: list[str]  # default models that could not have finished
+    models: dict[str, Portrait]
+    shared_exhibits: list[Exhibit]  # each of several models of one kind
+    per_class: list[Rate]
+    confusion: list[Confusion]
+    comparisons: list[Comparison]
+    subgroups: list[SubgroupScore]
+    curves: list[Curves]
+
+    def save(self, path: str | Path) -> None:
+        write_text(path, _adapter(Results).dump_json(self).decode() + "\n")
+
+    @property
+    def metrics(self) -> list[str]:
+        """The one that chose the model comes first."""
+        return list(dict.fromkeys([self.study.metric, *(row.metric for row in self.summary)]))
+
+    @property
+    def tests(self) -> list[str]:
+        """The splits, of "holdout" and "external", on which the chosen model was scored."""
+        return [each.split for each in self.confusion if each.split != "cv"]
+
+    def rate(self, model: str, label: str, metric: str = "sensitivity", split: str = "cv") -> Rate:
+        return self._rates[model, label, metric, split]
+
+    @cached_property
+    def _rates(self) -> dict[tuple[str, ...], Rate]:
+        return {(row.model, row.label, row.metric, row.split): row for row in self.per_class}
+
+    def counts(self, model: str, split: str = "cv") -> list[list[float]]:
+        return next(c.counts for c in self.confusion if (c.model, c.split) == (model, split))
+
+    def paired(self, model: str, other: str) -> Comparison:
+        """The test of these two, whichever way round it was made."""
+        wanted = ({model, other}, self.study.metric)
+        return next(t for t in self.comparisons if ({t.model, t.other}, t.metric) == wanted)
+
+    def verdict(self, model: str, other: str) -> Verdict:
+        test = self.paired(model, other)
+        if test.model == model or test.verdict == UNCLEAR:
+            return test.verdict
+        return "worse" if test.verdict == "better" else "better"
+
+    @cached_property
+    def hardest(self) -> list[str]:
+        """The classes that cross-validation tested, from the chosen model's lowest recall up."""
+        rates = (self.rate(self.chosen, label) for label in self.classes)
+        recall = {rate.label: rate.value for rate in rates if rate.value is not None}
+        return sorted(recall, key=recall.__getitem__)
+
+    @property
+    def curve_classes(self) -> list[str]:
+        """The classes whose curves are drawn: all of a few, or the hardest of many."""
+        drawn = {curves.label for curves in self.curves}
+        if len(drawn) <= 6:
+            return [label for label in self.classes if label in drawn]
+        wanted = dict.fromkeys([self.positive, *self.hardest])
+        return [label for label in wanted if label and label in drawn][:3]
+
+    @property
+    def scaling_pairs(self) -> list[tuple[str, str]]:
+        """Models that differ only in `scale`, as (unscaled, standardised)."""
+        pairs = []
+        for pair in combinations(self.models.values(), 2):
+            raw, scaled = sorted(pair, key=lambda model: model.options.get("scale", False))
+            if (
+                raw.options.get("scale") is False
+                and raw.options | {"scale": True} == scaled.options
+            ):
+                pairs.append((raw.name, scaled.name))
+        return pairs

@@ -1,0 +1,118 @@
+"""How a kind of model describes itself to the report.
+
+No job that fits a model watches a description, so rewording one refits nothing.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+from tenfold.core.exhibits import Check, Exhibit, Finding
+from tenfold.core.wording import quoted, series, span
+from tenfold.data.dataset import Dataset
+
+Choices = dict[str, float]  # what tuning settled on. "features" counts those that it kept
+
+
+class Complexity(NamedTuple):
+    learning: str
+    scoring: str  # one row
+    space: str
+    symbols: tuple[str, ...] = ()  # besides n rows, d features and c classes
+
+
+class FoldChoices(NamedTuple):
+    choices: Choices
+    features: list[str]
+
+
+@dataclass
+class ModelDescription:
+    """One of a study's models. A kind gives `title`, `complexity` and `method`."""
+
+    title: ClassVar[str]
+    complexity: ClassVar[Complexity]
+    faster: ClassVar[str] = "leave it out of `models:`"  # the advice when it will be slow
+
+    name: str
+    model: Any  # the final one
+    fold_models: Callable[[], Iterable[Any]]
+    training: Dataset  # the rows that the final model learned from
+    settings: Any  # the study's
+    accuracy: float  # cross-validated
+
+    @property
+    def method(self) -> str:
+        """A clause that completes "This is ..."."""
+        raise NotImplementedError
+
+    def choices(self, model: Any) -> Choices:
+        return {}
+
+    @property
+    def size(self) -> list[float]:
+        """Of two models with equal scores, the smaller is chosen."""
+        return [len(self.model.features)]
+
+    def remarks(self) -> Iterator[str]:
+        """Sentences that follow the model's score, wherever that is given."""
+        yield from ()
+
+    def exhibits(self) -> Iterator[Exhibit]:
+        yield from ()
+
+    @classmethod
+    def shared_exhibits(cls, models: Sequence[Self]) -> Iterator[Exhibit]:
+        """What shows all of a study's models of this kind together."""
+        yield from ()
+
+    def findings(self) -> Iterator[Finding]:
+        """For the top of the report. On each topic, only the best model's finding is shown."""
+        yield from ()
+
+    def checks(self) -> Iterator[Check]:
+        yield from ()
+
+    def methods(self) -> Iterator[str]:
+        """Sentences for the methods paragraph. Models that say the same say it once."""
+        yield from ()
+
+    @cached_property
+    def folds(self) -> list[FoldChoices]:
+        return [FoldChoices(self.choices(each), list(each.features)) for each in self.fold_models()]
+
+    @property
+    def settled(self) -> str:
+        """As in "12 features and k = 8"; empty if nothing was tuned."""
+        return _told([self.choices(self.model)])
+
+    @property
+    def folds_settled(self) -> str:
+        """As in "5 to 12 features and k = 8 to 16"."""
+        return _told([fold.choices for fold in self.folds]) if self.settled else ""
+
+    @property
+    def figure(self) -> str:
+        """The name of the model's own figure."""
+        return f"model-{self.name}"
+
+    @property
+    def quoted(self) -> str:
+        return quoted(self.name)
+
+
+def _told(choices: Sequence[Choices]) -> str:
+    told = []
+    for key in sorted(choices[0]):
+        values = span(each[key] for each in choices)
+        if key == "features":
+            told.append("1 feature" if values == "1" else f"{values} features")
+        else:
+            told.append(f"{key} = {values}")
+    return series(told)
+
+
+def describe_preparation(scale: bool) -> str:
+    scaling = "standardised" if scale else "unscaled"
+    return f"{scaling} features (any gaps filled with the median or the commonest category)"

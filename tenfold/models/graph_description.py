@@ -1,0 +1,79 @@
+"""What the report says of a model that has a graph."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from tenfold.bayes.graph import d_separated, markov_blanket, reverse
+from tenfold.core.drawings import Graph
+from tenfold.core.exhibits import Entry, Exhibit, FigureExhibit, Row, TableExhibit, joined
+from tenfold.core.wording import UNKNOWN, counted, names
+from tenfold.models.description import ModelDescription
+
+STATES, PARENTS = "s states of a feature", "p parents of a node"
+_NODES_AT_A_GLANCE = 40
+
+
+class GraphDescription(ModelDescription):
+    @cached_property
+    def graph(self) -> dict[str, list[str]]:
+        return self.model.network.graph
+
+    def exhibits(self) -> Iterator[Exhibit]:
+        nodes, edges = len(self.graph), sum(map(len, self.graph.values()))
+        yield self._drawing(nodes, edges)
+        if edges >= nodes or nodes > _NODES_AT_A_GLANCE:
+            yield TableExhibit(
+                f"The parents of every node of {self.quoted}",
+                ["Node", "Parents"],
+                [Row([n, " · ".join(its) or UNKNOWN]) for n, its in reverse(self.graph).items()],
+                text_columns=2,
+                folded=True,
+            )
+        if self.settings.independence:
+            yield TableExhibit(
+                "The study’s independence questions, by d-separation in this graph",
+                ["Is", "independent of", "given", "Answer"],
+                [self._answer(question) for question in self.settings.independence],
+                text_columns=4,
+            )
+
+    def _drawing(self, nodes: int, edges: int) -> FigureExhibit:
+        target = self.model.target
+        blanket, read = markov_blanket(self.graph, target), {target, *self.training.feature_names}
+        unread = [node for node in self.graph if node not in read]
+        caption = joined(
+            f"It has {counted(nodes, 'node')} and {counted(edges, 'edge')}, each from a parent to "
+            "a child.",
+            "Once the Markov blanket is known, no other node changes the prediction."
+            if 0 < len(blanket) < nodes - 1
+            else "",
+            f"Scoring does not read {names(unread, 8, 'or')}: "
+            f"{'it is' if len(unread) == 1 else 'they are'} summed out."
+            if unread
+            else "",
+        )
+        drawing = Graph(self.name, self.graph, target, blanket, unread)
+        return FigureExhibit(self.figure, f"The graph of {self.quoted}", caption, drawing)
+
+    def _answer(self, question: Any) -> Row:
+        x, y, given = question.x, question.y, question.given
+        if any(node not in self.graph for node in (*x, *y, *given)):
+            answer = Entry("A node is not in this graph")
+        elif d_separated(self.graph, x, given, y):
+            answer = Entry("Yes:", aside="d-separated", strong=True)
+        else:
+            answer = Entry("No:", aside="a path is open", strong=True)
+        return Row([", ".join(x), ", ".join(y), ", ".join(given) or "nothing", answer])
+
+
+def describe_counting(model: Any) -> str:
+    """How a model with an `alpha` turns counts into probabilities."""
+    alpha = model.options.alpha
+    smoothing = f"{alpha:g} added to every count" if alpha else "maximum-likelihood probabilities"
+    return f"with {smoothing}{describe_binning(model)}"
+
+
+def describe_binning(model: Any) -> str:
+    cut = " and numeric features binned by Fayyad and Irani's MDL rule"
+    return cut if model.details["cuts"] else ""

@@ -1,0 +1,89 @@
+"""What the report says of `kind: network`, and how well a given graph fits the data."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from tenfold.bayes.independence import Test, implied_tests
+from tenfold.core.exhibits import Exhibit, Finding, Row, TableExhibit, paragraph
+from tenfold.core.multiplicity import LEVEL
+from tenfold.core.wording import amount, count, counted, p_value
+from tenfold.models.description import Complexity
+from tenfold.models.graph_description import PARENTS, STATES, GraphDescription, describe_counting
+
+
+class NetworkDescription(GraphDescription):
+    title = "Bayesian network"
+    complexity = Complexity(
+        "O(n d p); a search adds O(n d + d³ log d) per step",
+        "O(c b p); with gaps, exponential in their treewidth",
+        "O(d sᵖ⁺¹)",
+        (STATES, PARENTS, "b nodes in the class’s Markov blanket"),
+    )
+    faster = "give it a `graph`, or drop columns"
+
+    @property
+    def method(self) -> str:
+        return f"a Bayesian network {self._origin}, {describe_counting(self.model)}"
+
+    @property
+    def _origin(self) -> str:
+        options = self.model.options
+        if options.graph is not None:
+            return "with a given graph"
+        score = "BIC" if options.criterion == "bic" else "BDeu"
+        tabu = f" with a tabu list of {options.tabu}" if options.tabu else ""
+        limits = ", within given constraints" if options.named_nodes else ""
+        if options.max_parents:
+            limits += f", with at most {counted(options.max_parents, 'parent')} per node"
+        return f"whose graph was found by hill climbing on {score}{tabu}{limits}"
+
+    @cached_property
+    def tests(self) -> list[Test]:
+        if self.model.options.graph is None:
+            return []
+        network = self.model.network
+        codes = self.model.codes(self.training.table.select(network.states))
+        return implied_tests(network.parents, codes)
+
+    @property
+    def failed(self) -> list[Test]:
+        return [test for test in self.tests if test.p_holm < LEVEL]
+
+    @property
+    def _verdict(self) -> str:
+        failed = count(len(self.failed)) if self.failed else "none"
+        tested = counted(len(self.tests), "independence", "independencies")
+        return (
+            f"The data contradict {failed} of the {tested} that the graph of {self.quoted} implies "
+            "and that could be tested."
+        )
+
+    def exhibits(self) -> Iterator[Exhibit]:
+        yield from super().exhibits()
+        if self.failed:
+            yield paragraph(self._verdict, "Each failure suggests a missing edge.")
+            yield TableExhibit(
+                "Implied independencies that fail",
+                ["Node", "Node", "Given", "Chi-square", "Degrees of freedom", "Adjusted p"],
+                [_row(test) for test in self.failed],
+                text_columns=3,
+                folded=len(self.failed) > 30,
+            )
+        elif self.tests:
+            yield paragraph(self._verdict, "That does not prove the graph right.")
+
+    def findings(self) -> Iterator[Finding]:
+        if self.tests:
+            yield Finding("Given graph", self._verdict)
+
+    def methods(self) -> Iterator[str]:
+        if self.tests:
+            yield (
+                "The independencies implied by a given graph were tested with Pearson’s "
+                "chi-square, Holm-adjusted."
+            )
+
+
+def _row(test: Test) -> Row:
+    figures = [amount(test.chi_square), count(test.freedom), p_value(test.p_holm)]
+    return Row([test.x, test.y, ", ".join(test.given) or "nothing", *figures])

@@ -1,0 +1,30 @@
+"""The figures that models ask for in their descriptions."""
+
+from collections.abc import Callable
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from tenfold.core.drawings import Graph, Plots, Tallies, Weights
+from tenfold.core.exhibits import FigureExhibit
+from tenfold.evaluation.results import Results
+from tenfold.report.figures.graphs import graph_figure
+from tenfold.report.figures.plots import plots_figure, tallies_figure
+from tenfold.report.figures.weights import weights_figure
+
+_DRAWERS: dict[type, Callable[[Results, Any], Figure]] = {
+    Graph: graph_figure,
+    Plots: plots_figure,
+    Tallies: tallies_figure,
+    Weights: weights_figure,
+}
+
+
+def model_figure(results: Results, name: str) -> Figure:
+    exhibits = [each for model in results.models.values() for each in model.exhibits]
+    drawing = next(
+        each.drawing
+        for each in (*exhibits, *results.shared_exhibits)
+        if isinstance(each, FigureExhibit) and each.name == name
+    )
+    return _DRAWERS[type(drawing)](results, drawing)

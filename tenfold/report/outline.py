@@ -1,0 +1,137 @@
+"""The body of a report: its sections, and the exhibits in each."""
+
+from collections.abc import Iterator
+
+from tenfold.core.exhibits import Entry, Exhibit, FigureExhibit, Heading, joined, paragraph
+from tenfold.core.wording import count, estimate, quoted
+from tenfold.evaluation.records import FEW_ROWS, Portrait
+from tenfold.evaluation.results import Results
+from tenfold.report.tables import data, scores
+from tenfold.report.tables.complexity import complexity
+from tenfold.report.text.data import rows_and_columns, views
+
+
+def sections(results: Results) -> dict[str, list[Exhibit]]:
+    return {
+        "Data": list(_data(results)),
+        "Comparison": list(_comparison(results)),
+        "Curves": list(_curves(results)),
+        "Mistakes": list(_mistakes(results)),
+        "Models": list(_models(results)),
+        "Complexity": [complexity(results)],
+    }
+
+
+def _data(results: Results) -> Iterator[Exhibit]:
+    account = results.data
+    yield paragraph(*rows_and_columns(results))
+    yield data.roles(account)
+    yield data.mended_cells(account)
+    yield from data.features_by_class(results)
+    if account.views:
+        outside = " outside the holdout" if account.holdout_rows else ""
+        thinned = any(len(view.labels) < account.cv_rows for view in account.views)
+        caption = joined(
+            f"Each point is a row{outside}, and each line a least-squares fit to one class.",
+            "Rows with a gap are left out, and large tables are thinned." if thinned else "",
+        )
+        yield FigureExhibit("views", "Pairs of columns, by class", caption)
+        yield paragraph(*views(results))
+
+
+def _comparison(results: Results) -> Iterator[Exhibit]:
+    marks = (
+        "Filled marks are cross-validated, and hollow ones are the chosen model on rows that "
+        "played no part in choosing it."
+    )
+    caption = joined(
+        marks if results.tests else "All are cross-validated.",
+        "The chosen model is in bold. Lower is better where there is an arrow. Intervals may "
+        "overlap although the paired test, below, finds a clear difference.",
+    )
+    yield FigureExhibit("comparison", "Each model’s scores, with 95% intervals", caption)
+    yield scores.all_measures(results)
+    yield from scores.paired_tests(results)
+    yield from scores.class_rates(results)
+    yield from scores.subgroup_scores(results)
+
+
+def _curves(results: Results) -> Iterator[Exhibit]:
+    yield paragraph(*_about_curves(results))
+    yield FigureExhibit(
+        "roc",
+        "ROC curves",
+        "Cases found against false alarms, as the threshold moves. Nearer the top left is better.",
+    )
+    yield FigureExhibit(
+        "precision_recall",
+        "Precision and recall",
+        "The share of flagged rows that are cases, against the share of cases found. Nearer the "
+        "top right is better.",
+    )
+    yield FigureExhibit(
+        "calibration",
+        "Calibration",
+        "On the diagonal, a predicted probability comes true as often as it says. Larger marks "
+        f"stand for more rows; pale ones, of fewer than {FEW_ROWS}, are not joined up.",
+    )
+    yield FigureExhibit(
+        "decision",
+        "Decision curves",
+        "True positives per row, less false positives weighted by the threshold’s odds. A model is "
+        "of use where it lies above both grey lines.",
+    )
+
+
+def _about_curves(results: Results) -> Iterator[str]:
+    yield "These use the predicted probabilities of all folds together."
+    if len(results.classes) == 2 and results.positive is not None:
+        yield f"The positive class is {quoted(results.positive)}."
+        return
+    yield "Each panel sets one class, as the positive one, against all the rest."
+    if len(results.curve_classes) < len(results.hardest):
+        after = "" if results.positive is None else ", after the study’s positive class"
+        yield (
+            f"Of the {len(results.classes)} classes, they show those that {quoted(results.chosen)} "
+            f"recalls worst{after}."
+        )
+
+
+def _mistakes(results: Results) -> Iterator[Exhibit]:
+    repeated = results.study.cv.repeats > 1
+    means = ", as means over the repeats of cross-validation" if repeated else ""
+    yield FigureExhibit(
+        "confusion",
+        "Confusion matrices, with recall per class",
+        f"Rows by their true and predicted class{means}. The diagonal is right, and a darker cell "
+        "is a larger share of its true class.",
+    )
+    if len(results.classes) > 2:
+        yield from scores.recall_by_class(results)
+
+
+def _models(results: Results) -> Iterator[Exhibit]:
+    outside = " outside the holdout" if results.data.holdout_rows else ""
+    yield paragraph(
+        f"Each model is shown in its final form, learned from all rows{outside}.",
+        "Its scores come from models learned in the same way within each fold.",
+    )
+    for name, model in results.models.items():
+        chosen = name == results.chosen and len(results.models) > 1
+        yield Heading(Entry(name, aside=model.title, model=name), "Chosen" if chosen else "")
+        yield paragraph(*_about_model(results, model))
+        yield from model.exhibits
+    yield from results.shared_exhibits
+
+
+def _about_model(results: Results, model: Portrait) -> Iterator[str]:
+    yield f"This is {model.method}."
+    if model.settled:
+        yield f"It settled on {model.settled}, and the folds on {model.folds_settled}."
+    if not model.features:
+        yield "It uses no feature, so it gives every row the same probabilities."
+    elif len(model.features) < results.feature_count:
+        used = count(len(model.features))
+        yield f"It uses {used} of the {count(results.feature_count)} features."
+    yield f"Its cross-validated {results.measure.title} is {estimate(results.score(model.name))}."
+    yield from model.remarks

@@ -1,0 +1,95 @@
+"""How the table was read, and what it holds."""
+
+from collections.abc import Iterator
+
+from tenfold.core.exhibits import Entry, Exhibit, Paragraph, Row, TableExhibit
+from tenfold.core.wording import UNKNOWN, amount, capital, count, names, quoted
+from tenfold.evaluation.records import ColumnAccount, DataAccount, FeatureByClass
+from tenfold.evaluation.results import Results
+
+CLASSES_ACROSS = 7
+_ROLES = ("target", "group", "feature", "dropped", "left out")
+_MOST_FEATURES, _MOST_STATES = 200, 12
+
+
+def roles(data: DataAccount) -> TableExhibit:
+    rows = []
+    for role in _ROLES:
+        columns = [column for column in data.columns if column.role == role]
+        for kind in sorted({column.kind for column in columns}):
+            listed = [column.name for column in columns if column.kind == kind]
+            rows.append(Row([capital(role), f"{kind} ({count(len(listed))})", " · ".join(listed)]))
+    return TableExhibit(
+        "The role of every column",
+        ["Role", "Read as", "Columns"],
+        rows,
+        text_columns=3,
+        folded=len(data.columns) > 150,
+    )
+
+
+def mended_cells(data: DataAccount) -> Exhibit:
+    mended = [column for column in data.columns if column.missing or column.merged]
+    if not mended:
+        return Paragraph("No cell is missing, and no spellings were merged.")
+    return TableExhibit(
+        "Missing cells and merged spellings",
+        ["Column", "Missing, by marker", "Spellings merged"],
+        [_mended_row(column) for column in sorted(mended, key=lambda each: not each.missing)],
+        "Columns that are not listed have neither.",
+        text_columns=3,
+        folded=len(mended) > 40,
+    )
+
+
+def _mended_row(column: ColumnAccount) -> Row:
+    gaps = (f"{count(n)} {quoted(mark) if mark else 'empty'}" for mark, n in column.missing.items())
+    merges = (f"{names(others)} → {quoted(kept)}" for kept, others in column.merged.items())
+    return Row([column.name, ", ".join(gaps) or UNKNOWN, "; ".join(merges) or UNKNOWN])
+
+
+def features_by_class(results: Results) -> Iterator[TableExhibit]:
+    """One table for every few classes."""
+    features, several = (
+        results.data.by_class[:_MOST_FEATURES],
+        len(results.classes) > CLASSES_ACROSS,
+    )
+    note = (
+        "All kept rows. Numbers: median (lower to upper quartile). "
+        "Categories: rows (share of the class)."
+    )
+    if len(features) < results.feature_count:
+        note += f" The first {len(features)} features are shown."
+    for start in range(0, len(results.classes), CLASSES_ACROSS):
+        shown = slice(start, start + CLASSES_ACROSS)
+        labels, totals = results.classes[shown], results.data.class_counts[shown]
+        rows = [Row(["Rows", *map(count, totals)])]
+        rows += [row for feature in features for row in _feature_rows(feature, shown, totals)]
+        which = f": {quoted(labels[0])} to {quoted(labels[-1])}" if several else ""
+        folded = several or len(rows) > 70
+        yield TableExhibit(f"Features by class{which}", ["", *labels], rows, note, folded=folded)
+
+
+def _feature_rows(feature: FeatureByClass, shown: slice, totals: list[int]) -> Iterator[Row]:
+    def shares(label: str, counts: list[int]) -> Row:
+        pairs = zip(counts[shown], totals, strict=True)
+        cells = (Entry(count(n), aside=f"({n / (total or 1):.0%})") for n, total in pairs)
+        return Row([label, *cells], "indented")
+
+    if feature.quartiles is not None:
+        yield Row([feature.name, *map(_median, feature.quartiles[shown])])
+    else:
+        states = feature.states
+        commonest = set(sorted(states, key=lambda state: -sum(states[state]))[:_MOST_STATES])
+        cut = f"(the {_MOST_STATES} commonest of {count(len(states))} categories)"
+        yield Row([Entry(feature.name, cut if len(states) > _MOST_STATES else "")], "heading")
+        yield from (shares(state, states[state]) for state in states if state in commonest)
+    if any(feature.missing):
+        yield shares("(missing)", feature.missing)
+
+
+def _median(quartiles: list[float] | None) -> Entry:
+    if quartiles is None:
+        return Entry(UNKNOWN)
+    lower, median, upper = map(amount, quartiles)
+    return Entry(median, aside=f"({lower} to {upper})")

@@ -1,0 +1,182 @@
+"""The models' scores: overall, in pairs, by class and by subgroup."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from tenfold.core.exhibits import Entry, Row, TableExhibit, joined
+from tenfold.core.measures import MEASURES, RATES
+from tenfold.core.wording import (
+    SPLITS,
+    Estimated,
+    count,
+    interval,
+    measure_heading,
+    number,
+    p_value,
+    quoted,
+)
+from tenfold.evaluation.records import UNCLEAR, Comparison, Confusion, SubgroupScore
+from tenfold.evaluation.results import Results
+from tenfold.report.text.methods import interval_methods
+
+_MODELS_ACROSS = 8
+
+
+def headline_scores(results: Results) -> TableExhibit:
+    """The measure that chose the model, for a terminal."""
+    rows = []
+    for each in results.confusion:
+        score = results.score(each.model, split=each.split)
+        chosen = (each.model, each.split) == (results.chosen, "cv")
+        cells = [each.model, each.split, number(score.value, score.metric), interval(score)]
+        rows.append(Row([*cells], "chosen" if chosen else "plain"))
+    caption = results.name + (" (simulated rows)" if results.study.simulated else "")
+    return TableExhibit(caption, ["model", "split", results.measure.title, "95% interval"], rows)
+
+
+def all_measures(results: Results) -> TableExhibit:
+    def row(each: Confusion) -> Row:
+        scores = (results.score(each.model, metric, each.split) for metric in results.metrics)
+        spread = number(results.score(each.model, "accuracy", each.split).sd)
+        cells: list[str | Entry] = [_scored(results, each), *map(_measured, scores), spread]
+        return Row(cells, "chosen" if each.model == results.chosen else "plain")
+
+    note = joined(
+        "SD is the standard deviation over the folds.",
+        f"Intervals: {'; '.join(interval_methods(results))}.",
+        "Balanced accuracy, macro F1 and AUC are means over the classes."
+        if len(results.classes) > 2
+        else "",
+    )
+    headings = ["Model", *map(measure_heading, results.metrics), "SD of accuracy"]
+    rows = [row(each) for each in results.confusion]
+    return TableExhibit("All measures, with 95% intervals", headings, rows, note)
+
+
+def paired_tests(results: Results) -> Iterator[TableExhibit]:
+    for metric, group in groupby(results.comparisons, lambda test: test.metric):
+        tests, caption = list(group), f"Paired tests of {MEASURES[metric].title}"
+        if len(tests) <= 10:
+            yield _paired(tests, caption)
+        else:
+            own = [test for test in tests if results.chosen in (test.model, test.other)]
+            yield _paired(own, f"{caption}: the chosen model")
+            yield _paired(tests, f"{caption}: all {len(tests)} pairs", folded=True)
+
+
+def _paired(tests: Sequence[Comparison], caption: str, folded: bool = False) -> TableExhibit:
+    rows = [
+        Row(
+            [
+                Entry(test.model, model=test.model),
+                Entry(test.other, model=test.other),
+                Entry(test.verdict, strong=test.verdict != UNCLEAR),
+                Entry(number(test.difference, test.metric, "+", ""), below=interval(test, "+")),
+                p_value(test.p),
+                p_value(test.p_holm),
+            ]
+        )
+        for test in tests
+    ]
+    unit = ", in percentage points" if MEASURES[tests[0].metric].percent else ""
+    note = (
+        f"The first model’s score less the second’s, on the same folds{unit}. The verdict follows "
+        "the Holm-adjusted p-value at the 5% level; the 95% interval is not adjusted. “No clear "
+        "difference” does not show that two models are equal."
+    )
+    headings = ["Model", "Against", "Verdict", "Difference", "p", "Adjusted p"]
+    return TableExhibit(caption, headings, rows, note, text_columns=3, folded=folded)
+
+
+def class_rates(results: Results) -> Iterator[TableExhibit]:
+    scored, classes, positive = results.confusion, results.classes, results.positive
+    if len(classes) == 2 and positive is not None:
+        caption = f"Rates for the positive class, {quoted(positive)}"
+        yield _rates(results, scored, [positive], caption)
+    elif len(scored) * len(classes) <= 24:
+        yield _rates(results, scored, classes, "Rates by class")
+    else:
+        for name in dict.fromkeys([results.chosen, *results.contenders]):
+            own = [each for each in scored if each.model == name]
+            folded = name != results.chosen or len(classes) > 30
+            yield _rates(results, own, classes, f"Rates by class: {quoted(name)}", folded)
+
+
+def _rates(
+    results: Results,
+    scored: Sequence[Confusion],
+    labels: Sequence[str],
+    caption: str,
+    folded: bool = False,
+) -> TableExhibit:
+    def row(each: Confusion, label: str) -> Row:
+        rates = [results.rate(each.model, label, rate, each.split) for rate in RATES]
+        counts = map(count, (rates[0].tp, rates[0].fn, rates[0].fp, rates[0].tn))
+        cells: list[str | Entry] = [label, *map(_measured, rates), *counts]
+        if label == labels[0]:
+            return Row([_scored(results, each), *cells])
+        return Row(["", *cells], "continued")
+
+    means = ", as means over the repeats" if results.study.cv.repeats > 1 else ""
+    note = (
+        "Each class against the rest, with 95% intervals. Sensitivity is recall; PPV and NPV are "
+        "the positive and negative predictive values. TP, FN, FP and TN count true and false "
+        f"positives and negatives{means}. A dash marks a rate with no rows to rest on."
+    )
+    headings = ["Model", "Class", *map(measure_heading, RATES), "TP", "FN", "FP", "TN"]
+    rows = [row(each, label) for each in scored for label in labels]
+    return TableExhibit(caption, headings, rows, note, text_columns=2, folded=folded)
+
+
+def subgroup_scores(results: Results) -> Iterator[TableExhibit]:
+    others = results.metrics if results.positive is None else RATES
+    metrics = list(dict.fromkeys([results.study.metric, "accuracy", "auc", *others]))
+    for name in dict.fromkeys([results.chosen, *results.models]):
+        if scores := [score for score in results.subgroups if score.model == name]:
+            methods = "; ".join(dict.fromkeys(score.interval for score in scores))
+            note = joined(
+                f"Cross-validated, with 95% intervals ({methods}).",
+                "" if results.positive is None else f"Rates are for {quoted(results.positive)}.",
+            )
+            yield TableExhibit(
+                f"Subgroups: {quoted(name)}",
+                ["Subgroup", "Rows", *map(measure_heading, metrics)],
+                list(_subgroup_rows(scores, metrics)),
+                note,
+                folded=name != results.chosen,
+            )
+
+
+def _subgroup_rows(scores: Sequence[SubgroupScore], metrics: Sequence[str]) -> Iterator[Row]:
+    for column, of_column in groupby(scores, lambda score: score.column):
+        yield Row([column], "heading")
+        for (subgroup, rows), own in groupby(of_column, lambda score: (score.subgroup, score.rows)):
+            by_metric = {score.metric: score for score in own}
+            cells = (_measured(by_metric[metric]) for metric in metrics)
+            yield Row([subgroup, count(rows), *cells], "indented")
+
+
+def recall_by_class(results: Results) -> Iterator[TableExhibit]:
+    sizes = dict(zip(results.classes, results.data.cv_class_counts, strict=True))
+    for start in range(0, len(results.models), _MODELS_ACROSS):
+        models = list(results.models)[start : start + _MODELS_ACROSS]
+        rows = [
+            Row(
+                [
+                    label,
+                    count(sizes[label]),
+                    *(number(results.rate(m, label).value) for m in models),
+                ]
+            )
+            for label in results.hardest
+        ]
+        caption = "Cross-validated recall, hardest class first"
+        yield TableExhibit(caption, ["Class", "Rows", *models], rows, folded=len(sizes) > 30)
+
+
+def _scored(results: Results, each: Confusion) -> Entry:
+    return Entry(each.model, below=SPLITS[each.split] if results.tests else "", model=each.model)
+
+
+def _measured(row: Estimated) -> Entry:
+    return Entry(number(row.value, row.metric), below="" if row.low is None else interval(row))

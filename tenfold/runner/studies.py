@@ -1,0 +1,47 @@
+"""From a study file to a study whose models have their kinds and options."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from tenfold.bayes.graph import check_disjoint
+from tenfold.errors import TenfoldError, listing
+from tenfold.models.baseline import BASELINE
+from tenfold.models.kinds import KINDS, model_class
+from tenfold.study.file import StudyFile, parse_options
+from tenfold.study.options import ModelSpec
+from tenfold.study.settings import Settings
+from tenfold.study.study import Study
+
+
+def load_study(path: Path) -> Study:
+    """Read a study file, and check all that can be checked without its table."""
+    file = StudyFile(path)
+    with file.at(schema=Settings):
+        if re.search(r"[{}]|^\.+$", path.stem):
+            raise TenfoldError("Snakemake reads braces in a name as wildcards. Rename the file.")
+        settings = Settings.model_validate(file.contents)
+    models: dict[str, ModelSpec] = {}
+    for name, given in settings.models.items():
+        keys = dict(given or {})
+        with file.at("models", name):
+            _check_model_name(name, models)
+            if "kind" not in keys and name not in KINDS:
+                raise TenfoldError(f"`kind:` is missing. Add one of {listing(KINDS)}.")
+            kind = str(keys.pop("kind", name))
+            options_type = model_class(kind).options_type
+        with file.at("models", name, schema=options_type):
+            models[name] = ModelSpec(kind, parse_options(options_type, keys, path.parent))
+    for index, question in enumerate(settings.independence):
+        with file.at("independence", index):
+            check_disjoint(question.x, question.given, question.y)
+            if not any(spec.options.has_graph for spec in models.values()):
+                raise TenfoldError("no model has a graph to ask. Add one of kind `network`.")
+    return Study(file, settings, models)
+
+
+def _check_model_name(name: str, taken: Collection[str]) -> None:
+    if not re.fullmatch(r"\w[\w .+-]{0,79}", name):
+        raise TenfoldError("a model's name is also a folder's. Use letters, digits, `_` and `-`.")
+    if name.casefold() in {BASELINE, *map(str.casefold, taken)}:
+        raise TenfoldError("the baseline or another model has this name. Choose another.")

@@ -1,0 +1,120 @@
+"""The keys of a study file. See config/README.md."""
+
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from tenfold.core.measures import Metric
+
+DEFAULT_MODELS = ("naive_bayes", "tan", "kdb", "knn", "logistic")
+MAX_FOLDS = 1000  # over all repeats. Each fold is several jobs for each model.
+
+Item = TypeVar("Item")
+Several = Annotated[list[Item], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+Cost = Annotated[float, Field(ge=0)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_default(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
+
+
+class BuiltInTable(Section):
+    sample: str | None = None
+    rows: int | None = Field(default=None, ge=2, le=10_000_000)
+    sklearn: Literal["breast_cancer", "digits", "iris", "wine"] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.sample is None) == (self.sklearn is None):
+            raise ValueError("give a file's name, or one of `sample:` and `sklearn:`.")
+        self.rows = (self.rows or 20_000) if self.sample else None
+        return self
+
+
+class Holdout(Section):
+    fraction: float = Field(default=0.3, gt=0, lt=1)
+    stratify: bool = True
+
+
+class CrossValidation(Section):
+    folds: int = Field(default=10, ge=2, le=MAX_FOLDS)
+    repeats: int = Field(default=1, ge=1, le=100)
+    shuffle: bool = True
+    stratify: bool = True
+
+    @model_validator(mode="after")
+    def _repeats_are_sound(self) -> Self:
+        if self.repeats > 1 and not self.shuffle:
+            raise ValueError("without shuffling, every repeat is the same. Set `shuffle: true`.")
+        if self.count > MAX_FOLDS:
+            raise ValueError(
+                f"folds times repeats is {self.count:,}, and the limit is {MAX_FOLDS:,}. Lower "
+                "`repeats`: more than ten hardly steady a score."
+            )
+        return self
+
+    @property
+    def count(self) -> int:
+        """The folds of all repeats."""
+        return self.folds * self.repeats
+
+
+class Question(Section):
+    x: Several[str] = Field(min_length=1)
+    y: Several[str] = Field(min_length=1)
+    given: Several[str] = []
+
+
+class Count(Section):
+    column: str
+    above: float
+
+
+class View(Section):
+    x: str
+    y: str
+    standardise: bool = False
+
+
+class Settings(Section):
+    """The keys of a study file."""
+
+    title: str | None = None
+    credit: str | None = None
+    table: str | BuiltInTable
+    target: str
+    positive: str | None = None
+    drop: Several[str] = []
+    group: str | None = None
+    categorical: Several[str] = []
+    numeric: Several[str] = []
+    header: int | bool | None = None
+    sheet: str | None = None
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str = "utf-8"
+    missing: Several[str] = []
+    holdout: Holdout | None = None
+    cv: CrossValidation = Field(default_factory=CrossValidation)
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    metric: Metric = "accuracy"
+    models: dict[str, dict[str, Any] | None] = Field(
+        default=dict.fromkeys(DEFAULT_MODELS), min_length=1
+    )
+    costs: dict[str, Cost | dict[str, Cost]] = {}
+    external: str | None = None
+    subgroups: Several[str] = []
+    independence: Several[Question] = []
+    counts: Several[Count] = []
+    views: Several[View] = []
+
+    @property
+    def simulated(self) -> bool:
+        return isinstance(self.table, BuiltInTable) and self.table.sample is not None

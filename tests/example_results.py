@@ -1,0 +1,104 @@
+"""Small invented results, from which tests of the report start."""
+
+from itertools import combinations
+
+from tenfold.core.measures import MEASURES, RATES
+from tenfold.evaluation.records import (
+    UNCLEAR,
+    ColumnAccount,
+    Comparison,
+    Confusion,
+    DataAccount,
+    FeatureByClass,
+    Portrait,
+    Provenance,
+    Rate,
+    Score,
+)
+from tenfold.evaluation.results import Results
+from tenfold.models.description import Complexity
+from tenfold.study.settings import Settings
+
+
+def example_results(names=("raw", "standardised"), classes=("benign", "malignant"), holdout=True):
+    """Two models that differ in `scale`. The second scores higher, but not clearly."""
+    values = dict(zip([*names, "baseline"], (0.925, 0.96, 0.6), strict=True))
+    scored = [(name, "cv") for name in values] + ([(names[1], "holdout")] if holdout else [])
+    study = Settings(
+        table="cases.csv",
+        target="diagnosis",
+        metric="accuracy",
+        holdout={"stratify": False} if holdout else None,
+        models={name: {"kind": "knn"} for name in names},
+    )
+    return Results(
+        name="example",
+        study=study,
+        data=_data(30 if holdout else 0),
+        classes=list(classes),
+        chosen=names[1],
+        summary=[
+            Score(name, split, metric, value, 0.02, value - 0.03, value + 0.03, "Wilson", 70)
+            for name, split in scored
+            for metric, value in dict.fromkeys(MEASURES, values[name]).items()
+            if metric != "cost"
+        ],
+        checks=[],
+        provenance=Provenance("0.0", None, None),
+        positive=classes[1],
+        costs=None,
+        external=None,
+        left_out=[],
+        models={name: _portrait(name, scale=name == names[1]) for name in names},
+        shared_exhibits=[],
+        per_class=[
+            Rate(name, split, label, metric, value, 0.8, 0.99, "Wilson", 27, 2, 3, 38)
+            for name, split in scored
+            for label, value in zip(classes, (0.95, 0.9), strict=True)
+            for metric in RATES
+        ],
+        confusion=[Confusion(name, split, [[38, 2], [3, 27]]) for name, split in scored],
+        comparisons=[
+            Comparison(a, b, "accuracy", values[a] - values[b], -0.1, 0.4, 0.2, 0.4, UNCLEAR)
+            for a, b in combinations(values, 2)
+        ],
+        subgroups=[],
+        curves=[],
+    )
+
+
+def _data(held):
+    return DataAccount(
+        rows_read=70 + held,
+        rows=70 + held,
+        cv_rows=70,
+        holdout_rows=held,
+        groups=None,
+        class_counts=[40 + held, 30],
+        cv_class_counts=[40, 30],
+        notes=[],
+        columns=[ColumnAccount("area", "numeric", "feature", {}, {})],
+        by_class=[FeatureByClass("area", [0, 0], [[1, 2, 3], [4, 5, 6]])],
+        counts=[],
+        views=[],
+    )
+
+
+def _portrait(name, scale):
+    return Portrait(
+        name=name,
+        kind="knn",
+        title="Neighbours",
+        options={"scale": scale},
+        features=["area"],
+        complexity=Complexity("O(n)", "O(n)", "O(n)"),
+        method="a vote of neighbours",
+        size=[1],
+        settled="",
+        folds_settled="",
+        remarks=[],
+        exhibits=[],
+        findings=[],
+        checks=[],
+        methods=[],
+    )
