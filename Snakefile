@@ -10,6 +10,7 @@ report: "rules/captions/workflow.rst"
 
 
 include: "rules/common.smk"
+include: "rules/resources.smk"
 include: "rules/figures.smk"
 include: "rules/data.smk"
 include: "rules/knn.smk"
@@ -18,20 +19,4 @@ include: "rules/summary.smk"
 include: "rules/report.smk"
 
 
-rule all:
-    default_target: True
-    input:
-        rules.index.output.page,
-        # Named too, so that a deleted file comes back although its report stands.
-        [file for study in PLANS for file in study_files(study) + figure_files(study)],
-
-
-onstart:
-    for plan in PLANS.values():
-        for warning in plan.slow_models():
-            logger.warning(warning)
-
-
-onerror:
-    for cause in failures():
-        logger.error(cause)
+RUN.attach(rules.index.output.page)

@@ -1,12 +1,31 @@
+rule check_study:
+    """Only for tables that a host's rules make. Others are checked before any job."""
+    input:
+        tables=made_by_host("table_path", "external_path"),
+    output:
+        checked="<results>/{study}/data/checked",
+    log:
+        "<results>/{study}/logs/check_study.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        file=lambda wildcards, input: str(study_of(wildcards).file.path),
+        study=lambda wildcards: study_of(wildcards).resolved(),
+    script:
+        "../scripts/check_study.py"
+
+
 rule ingest:
     input:
-        records=distrust_unrecorded,
+        table=made_by_host("table_path"),
+        checked=ancient(late_check),
     output:
-        dataset="results/{study}/data/dataset.npz",
+        dataset="<results>/{study}/data/dataset.npz",
     log:
-        "results/{study}/logs/ingest.log",
+        "<results>/{study}/logs/ingest.log",
     group:
-        "{study}~data"
+        group_of("ingest")
     conda:
         ENVIRONMENT
     resources:
@@ -25,11 +44,11 @@ rule make_folds:
     input:
         dataset=rules.ingest.output.dataset,
     output:
-        folds="results/{study}/data/folds.npz",
+        folds="<results>/{study}/data/folds.npz",
     log:
-        "results/{study}/logs/make_folds.log",
+        "<results>/{study}/logs/make_folds.log",
     group:
-        "{study}~data"
+        group_of("make_folds")
     conda:
         ENVIRONMENT
     resources:

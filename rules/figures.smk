@@ -5,7 +5,7 @@ TEMPLATES = sorted((ROOT / "tenfold/report/templates").glob("*.*"))
 
 def figure(name, caption=None, section="Comparison"):
     """A figure as SVG and PNG. Snakemake's own report shows the first."""
-    path = f"{STUDY}/figures/{name}"
+    path = f"<results>/{{study}}/figures/{name}"
     shown = report(
         f"{path}.svg",
         str(ROOT / f"rules/captions/{caption or name}.rst"),
@@ -16,16 +16,23 @@ def figure(name, caption=None, section="Comparison"):
     return [shown, f"{path}.png"]
 
 
-def model_figures(name):
-    models = PLANS[name].study.models.items()
+def model_figures(study):
+    models = study.models.items()
     return sorted({figure for model, spec in models for figure in spec.options.figures(model)})
 
 
-def figure_files(name):
-    views = rules.plot_views.output if PLANS[name].study.settings.views else []
+def figure_names():
+    """A pattern for the figures of all studies' models."""
+    names = [name for study in RUN.studies.values() for name in model_figures(study)]
+    return "|".join(map(re.escape, names or ["model-"]))
+
+
+def figure_files(wildcards):
+    study = study_of(wildcards)
+    views = rules.plot_views.output if study.settings.views else []
     return [
-        *expand([*rules.plot_comparison.output, *views], study=name),
-        *expand(rules.plot_model.output, study=name, figure=model_figures(name)),
+        *expand([*rules.plot_comparison.output, *views], study=study.name),
+        *expand(rules.plot_model.output, study=study.name, figure=model_figures(study)),
     ]
 
 

@@ -6,12 +6,12 @@ rule sweep_k:
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
     output:
-        table="results/{study}/models/{model}/{part}/sweep.csv",
-        found="results/{study}/models/{model}/{part}/sweep.npz",
+        table="<results>/{study}/models/{model}/{part}/sweep.csv",
+        found="<results>/{study}/models/{model}/{part}/sweep.npz",
     log:
-        "results/{study}/logs/sweep_k/{model}/{part}.log",
+        "<results>/{study}/logs/sweep_k/{model}/{part}.log",
     group:
-        model_batch
+        group_of("sweep_k")
     conda:
         ENVIRONMENT
     threads: learning_threads
@@ -32,12 +32,12 @@ rule eliminate_features:
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
     output:
-        table="results/{study}/models/{model}/{part}/elimination.csv",
-        found="results/{study}/models/{model}/{part}/elimination.npz",
+        table="<results>/{study}/models/{model}/{part}/elimination.csv",
+        found="<results>/{study}/models/{model}/{part}/elimination.npz",
     log:
-        "results/{study}/logs/eliminate_features/{model}/{part}.log",
+        "<results>/{study}/logs/eliminate_features/{model}/{part}.log",
     group:
-        model_batch
+        group_of("eliminate_features")
     conda:
         ENVIRONMENT
     threads: learning_threads

@@ -4,11 +4,11 @@ rule learn:
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
     output:
-        model="results/{study}/models/{model}/{part}/model.npz",
+        model="<results>/{study}/models/{model}/{part}/model.npz",
     log:
-        "results/{study}/logs/learn/{model}/{part}.log",
+        "<results>/{study}/logs/learn/{model}/{part}.log",
     group:
-        model_batch
+        group_of("learn")
     conda:
         ENVIRONMENT
     threads: learning_threads
@@ -29,11 +29,11 @@ rule evaluate:
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
     output:
-        predictions="results/{study}/models/{model}/{part}/predictions.npz",
+        predictions="<results>/{study}/models/{model}/{part}/predictions.npz",
     log:
-        "results/{study}/logs/evaluate/{model}/{part}.log",
+        "<results>/{study}/logs/evaluate/{model}/{part}.log",
     group:
-        model_batch
+        group_of("evaluate")
     conda:
         ENVIRONMENT
     resources:
@@ -49,9 +49,9 @@ rule export_network:
     input:
         model=rules.learn.output.model,
     output:
-        network="results/{study}/models/{model}/{part}/network.{format,bif|xdsl}",
+        network="<results>/{study}/models/{model}/{part}/network.{format,bif|xdsl}",
     log:
-        "results/{study}/logs/export_network/{model}/{part}.{format}.log",
+        "<results>/{study}/logs/export_network/{model}/{part}.{format}.log",
     conda:
         ENVIRONMENT
     resources:

@@ -9,9 +9,9 @@ rule plot_comparison:
         decision=figure("decision"),
         confusion=figure("confusion"),
     log:
-        "results/{study}/logs/plot_comparison.log",
+        "<results>/{study}/logs/plot_comparison.log",
     group:
-        "{study}~report"
+        group_of("plot_comparison")
     conda:
         ENVIRONMENT
     resources:
@@ -29,11 +29,11 @@ rule plot_model:
     output:
         figure=figure("{figure}", "model", "Models"),
     log:
-        "results/{study}/logs/plot_model/{figure}.log",
+        "<results>/{study}/logs/plot_model/{figure}.log",
     wildcard_constraints:
-        figure="|".join(re.escape(name) for study in PLANS for name in model_figures(study)) or "^",
+        figure=figure_names(),
     group:
-        "{study}~report"
+        group_of("plot_model")
     conda:
         ENVIRONMENT
     resources:
@@ -51,9 +51,9 @@ rule plot_views:
     output:
         views=figure("views", section="Data"),
     log:
-        "results/{study}/logs/plot_views.log",
+        "<results>/{study}/logs/plot_views.log",
     group:
-        "{study}~report"
+        group_of("plot_views")
     conda:
         ENVIRONMENT
     resources:
@@ -68,13 +68,13 @@ rule plot_views:
 rule report:
     input:
         results=rules.summarize.output.results,
-        figures=lambda wildcards: figure_files(wildcards.study),
+        figures=figure_files,
     output:
-        page=report("results/{study}/report.html", "captions/report.rst", category="{study}"),
+        page=report("<results>/{study}/report.html", "captions/report.rst", category="{study}"),
     log:
-        "results/{study}/logs/report.log",
+        "<results>/{study}/logs/report.log",
     group:
-        "{study}~report"
+        group_of("report")
     conda:
         ENVIRONMENT
     resources:
@@ -89,17 +89,25 @@ rule report:
 
 rule index:
     input:
-        pages=expand(rules.report.output.page, study=PLANS),
-        results=expand(rules.summarize.output.results, study=PLANS),
+        pages=expand(rules.report.output.page, study=RUN.studies),
+        results=expand(rules.summarize.output.results, study=RUN.studies),
     output:
-        page="results/index.html",
+        page="<results>/index.html",
     log:
-        "results/index.log",
+        "<results>/index.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        studies=list(PLANS),
+        others=other_studies,
         code=code("index", *TEMPLATES),
     script:
         "../scripts/index.py"
+
+
+rule:
+    name:
+        RUN.workflow.target_rule
+    """The default target, unless a host has rules of its own."""
+    input:
+        rules.index.output.page,

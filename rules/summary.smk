@@ -1,21 +1,23 @@
 rule summarize:
     input:
-        models=lambda wildcards: model_files(wildcards.study),
+        models=model_files,
+        tables=made_by_host("table_path", "external_path"),
+        checked=late_check,
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
     output:
-        summary=report("results/{study}/summary.csv", "captions/summary.rst", category="{study}"),
-        per_class="results/{study}/per_class.csv",
-        confusion="results/{study}/confusion.csv",
-        comparisons="results/{study}/comparisons.csv",
-        subgroups="results/{study}/subgroups.csv",
-        predictions="results/{study}/predictions.csv",
-        scoring="results/{study}/scoring.json",
-        results="results/{study}/results.json",
+        summary=report("<results>/{study}/summary.csv", "captions/summary.rst", category="{study}"),
+        per_class="<results>/{study}/per_class.csv",
+        confusion="<results>/{study}/confusion.csv",
+        comparisons="<results>/{study}/comparisons.csv",
+        subgroups="<results>/{study}/subgroups.csv",
+        predictions="<results>/{study}/predictions.csv",
+        scoring="<results>/{study}/scoring.json",
+        results="<results>/{study}/results.json",
     log:
-        "results/{study}/logs/summarize.log",
+        "<results>/{study}/logs/summarize.log",
     group:
-        "{study}~report"
+        group_of("summarize")
     conda:
         ENVIRONMENT
     resources:
@@ -23,6 +25,7 @@ rule summarize:
         runtime=minutes,
     params:
         study=lambda wildcards: study_of(wildcards).resolved(),
+        table=user_file("table_path"),
         external=user_file("external_path"),
         provenance=provenance,
         left_out=lambda wildcards: study_of(wildcards).left_out,

@@ -1,7 +1,9 @@
-from tenfold.core.storage import write_text
-from tenfold.evaluation.results import Overview
-from tenfold.report.pages import index_page
+from pathlib import Path
+
+from tenfold.report.pages import write_index
 from tenfold.runner.jobs import logged
 
 with logged(snakemake):
-    write_text(snakemake.output.page, index_page(map(Overview.load, snakemake.input.results)))
+    page = Path(snakemake.output.page)
+    others = [page.parent / name / "results.json" for name in snakemake.params.others]
+    write_index(page, sorted([*map(Path, snakemake.input.results), *others]))

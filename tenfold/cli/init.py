@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from tenfold.cli.terminal import keys_as_options, print_table
+from tenfold.cli.terminal import keys_as_options, table_lines
 from tenfold.core.storage import Record, write_text
 from tenfold.data.dataset import Dataset
 from tenfold.data.ingest import ingest
@@ -92,4 +92,4 @@ def _describe(dataset: Dataset) -> None:
             values += f" (merged in: {listing(merged, 3)})"
         gaps = sum(profile["missing"].values())
         rows.append([column.name, profile["kind"], profile["role"], f"{gaps or ''}", values])
-    print_table(rows)
+    print(*table_lines(rows), sep="\n")

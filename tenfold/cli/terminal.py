@@ -7,11 +7,10 @@ from pathlib import Path
 from tenfold.errors import TenfoldError
 
 
-def print_table(rows: Sequence[Sequence[str]]) -> None:
+def table_lines(rows: Sequence[Sequence[str]]) -> list[str]:
     shown = [[cell if cell.isprintable() else repr(cell) for cell in row] for row in rows]
     widths = [min(max(map(len, column)), 40) for column in zip(*shown, strict=True)]
-    for row in shown:
-        print("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in shown]
 
 
 def check_output(output: Path | None, *inputs: Path) -> None:

@@ -4,6 +4,7 @@ import base64
 import platform
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib.metadata import distributions
 from itertools import product
 from pathlib import Path
@@ -11,8 +12,10 @@ from typing import Any, NamedTuple
 
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from pydantic import ValidationError
 
 from tenfold.core import wording
+from tenfold.core.storage import write_text
 from tenfold.evaluation.results import Overview, Results
 from tenfold.report.figures.palette import look
 from tenfold.report.outline import sections
@@ -55,8 +58,12 @@ def report_page(results: Results, figures: Iterable[Path]) -> str:
     )
 
 
-def index_page(studies: Iterable[Overview]) -> str:
-    return _render("index.html", studies=list(studies), headline=headline)
+def write_index(page: Path, results_files: Iterable[Path]) -> None:
+    studies = {}
+    for path in results_files:
+        with suppress(ValidationError):  # another workflow may keep its own results beside ours
+            studies[path.parent.name] = Overview.load(path)
+    write_text(page, _render("index.html", studies=studies, headline=headline))
 
 
 def remove_stale_figures(current: Iterable[Path], optional: Iterable[str]) -> None:

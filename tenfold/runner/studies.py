@@ -1,7 +1,7 @@
 """From a study file to a study whose models have their kinds and options."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from tenfold.bayes.graph import check_disjoint
@@ -14,12 +14,29 @@ from tenfold.study.settings import Settings
 from tenfold.study.study import Study
 
 
+def load_studies(entries: str | Iterable[str], root: Path) -> dict[str, Study]:
+    """By name. A built-in study, under `root`, is found from any working folder."""
+    studies: dict[str, Study] = {}
+    for entry in [entries] if isinstance(entries, str) else entries:
+        path, built_in = Path(str(entry)), root / str(entry)
+        study = load_study(built_in if not path.exists() and built_in.exists() else path)
+        twin = studies.setdefault(study.name.casefold(), study)
+        if twin is not study:
+            raise TenfoldError(
+                f"{twin.file.path} and {study.file.path} would both write to the results of "
+                f"{study.name!r}. Rename one of them."
+            )
+    if not studies:
+        raise TenfoldError("there is no study to run. List study files under `studies:`.")
+    return {study.name: study for study in studies.values()}
+
+
 def load_study(path: Path) -> Study:
     """Read a study file, and check all that can be checked without its table."""
     file = StudyFile(path)
     with file.at(schema=Settings):
-        if re.search(r"[{}]|^\.+$", path.stem):
-            raise TenfoldError("Snakemake reads braces in a name as wildcards. Rename the file.")
+        if re.search(r"[{}]|<\w+>|^\.+$", path.stem):
+            raise TenfoldError("Snakemake gives {} and <> in a name a meaning. Rename the file.")
         settings = Settings.model_validate(file.contents)
     models: dict[str, ModelSpec] = {}
     for name, given in settings.models.items():

@@ -59,6 +59,10 @@ class Options:
         """Roughly what one part takes on one core, to size jobs and to spot slow ones."""
         return 2e-8 * shape.rows * shape.columns
 
+    def finishes(self, shape: Shape) -> bool:
+        """Whether the default set can afford this model."""
+        return self.seconds(shape) <= 60
+
 
 class ModelSpec(NamedTuple):
     kind: str

@@ -1,0 +1,46 @@
+# What jobs ask of a cluster, and which of them share a submission.
+
+from math import ceil
+
+GROUPS = {
+    "data": ("ingest", "make_folds"),
+    "parts": ("sweep_k", "eliminate_features", "learn", "evaluate"),
+    "report": ("summarize", "plot_comparison", "plot_model", "plot_views", "report"),
+}
+
+
+def group_of(rule):
+    """A group adds up its jobs' requests, so a rule whose request the user has set goes alone."""
+    stage = next(name for name, members in GROUPS.items() if rule in members)
+    if RUN.workflow.overridden(rule):
+        return None
+    label = rule if any(map(RUN.workflow.overridden, GROUPS[stage])) else stage
+    if stage != "parts":
+        return f"{{study}}~{label}"
+
+    def batch(wildcards):
+        name = f"{wildcards.study}~{wildcards.model}~{label}"
+        RUN.workflow.batch(name, PLANS[wildcards.study].batch_size(wildcards.model))
+        return name
+
+    return batch
+
+
+def seconds(wildcards):
+    plan = PLANS[wildcards.study]
+    if wildcards.get("part"):
+        return plan.seconds(wildcards.model)
+    return 1e-7 * plan.shape.rows * plan.shape.columns * len(plan.study.models)
+
+
+def learning_threads(wildcards, attempt):
+    parallel = model_class(model_of(wildcards).kind).parallel and seconds(wildcards) > 30
+    return 4 * attempt if parallel else 1
+
+
+def memory(wildcards, attempt):
+    return PLANS[wildcards.study].megabytes * (2 * attempt - 1)
+
+
+def minutes(wildcards, attempt):
+    return ceil(2 + seconds(wildcards) / 30) * (2 * attempt - 1)

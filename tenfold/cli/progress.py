@@ -1,0 +1,119 @@
+"""What `tenfold run` prints: progress, warnings and results, in at most `MAX_LINES` lines."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from tenfold.cli.terminal import table_lines
+
+MAX_LINES = 40
+_MAX_WARNINGS, _MAX_FAILURE_LINES, _STAGES, _BAR = 6, 14, 4, 30
+
+
+class Progress:
+    """Listens to Snakemake. When `verbose`, it speaks for itself, and only results follow."""
+
+    def __init__(self, verbose: bool) -> None:
+        self.verbose = verbose
+        self._errors, self._output = sys.stderr, sys.stdout  # Snakemake's own are redirected
+        self._lines = self._stage = self._warnings = 0
+        self._reports: list[Path] = []
+        self._causes: list[str] = []
+        self._complaints: list[str] = []  # Snakemake's, shown where no job has given its cause
+        self._last_word = ""
+        self._error: BaseException | None = None
+
+    def progress(self, done: int, total: int) -> None:
+        if self.verbose:
+            return
+        stage, self._stage = self._stage, max(_STAGES * done // total, self._stage)
+        if self._errors.isatty():
+            bar = "#" * (_BAR * done // total)
+            _write(self._errors, f"\r[{bar:.<{_BAR}}] {done} of {total} jobs")
+        elif self._stage > stage:
+            self._print(self._errors, [f"{done} of {total} jobs done"])
+
+    def message(self, level: int, text: str, ours: bool) -> None:
+        if level >= logging.ERROR:
+            (self._causes if ours else self._complaints).extend(text.strip().splitlines())
+        elif level < logging.WARNING:
+            self._last_word = text
+        elif not self.verbose and self._warnings < _MAX_WARNINGS:
+            self._warnings += 1
+            self._print(self._errors, [" ".join(text.split())])
+
+    def report(self, path: Path) -> None:
+        self._reports.append(path)
+
+    def stopped(self, error: BaseException) -> None:
+        self._error = error
+
+    def finish(self, succeeded: bool) -> None:
+        failure = [] if succeeded or self.verbose else self._failure()
+        if self._error and not self._causes:
+            self._print(self._errors, [])
+            raise self._error
+        self._print(self._output, _results(self._reports, MAX_LINES - self._lines - len(failure)))
+        self._print(self._errors, failure)
+        if succeeded and not (self.verbose or self._reports or self._stage):
+            self._print(self._errors, self._last_word.splitlines()[:1])  # such as "Unlocked"
+
+    def _failure(self) -> list[str]:
+        lines = _shortened(self._causes or self._complaints, _MAX_FAILURE_LINES)
+        return [*lines, "The logs are in results/*/logs; --verbose shows all that Snakemake says."]
+
+    def _print(self, stream: TextIO, lines: Sequence[str]) -> None:
+        if self._errors.isatty():
+            _write(self._errors, "\r\033[K")
+        self._lines += len(lines)
+        _write(stream, "".join(f"{line}\n" for line in lines))
+
+
+def _write(stream: TextIO, text: str) -> None:
+    """A reader that has gone, as under `| head`, must not stop the run or change its exit code."""
+    try:
+        stream.write(text)
+        stream.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _shortened(lines: list[str], room: int) -> list[str]:
+    if len(lines) <= room:
+        return lines
+    return [*lines[: room // 2], "...", *lines[len(lines) - (room - 1) // 2 :]]
+
+
+def _results(reports: Sequence[Path], room: int) -> list[str]:
+    """Each study's scores and checks or, where those are too long, its headline."""
+    if not reports:
+        return []
+    from tenfold.evaluation.results import Results
+    from tenfold.report.tables.scores import headline_scores
+    from tenfold.report.text.findings import headline
+
+    studies = {path: Results.load(path.with_name("results.json")) for path in reports}
+
+    def lines(brief: bool) -> Iterator[str]:
+        for path, results in studies.items():
+            table = headline_scores(results)
+            yield from ["", table.caption]
+            if brief:
+                yield f"  {headline(results)} Warnings: {len(results.checks)}."
+            else:
+                rows = [
+                    [
+                        *(each.text for each in row.entries),
+                        "chosen" if row.style == "chosen" else "",
+                    ]
+                    for row in table.rows
+                ]
+                yield from table_lines([[*table.headings, ""], *rows])
+                yield from (f"  Check: {check.found} {check.mend}" for check in results.checks)
+            yield f"  Report: {path}"
+
+    full = list(lines(brief=False))
+    return full if len(full) <= room else _shortened(list(lines(brief=True)), room)
