@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from tenfold.bayes.graph import without
 from tenfold.bayes.network import Network
 from tenfold.core.measures import Metric
-from tenfold.core.table import Table
+from tenfold.core.table import MISSING, Table, translate
 from tenfold.core.threads import available_threads
 from tenfold.data import frames
 from tenfold.errors import TenfoldError, listing, unknown
@@ -58,6 +58,16 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         """The likeliest class. A tie goes to the class that was rarer in training."""
         cases = self._cases(X)
         return self.classes_[self._predictor.predict(cases).decisions]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy. Scikit-learn's own checks text labels for longer than predicting takes."""
+        if not isinstance(y, pd.Series) or len(y) != len(X) or y.hasnans:
+            return super().score(X, y, sample_weight)
+        cases, (codes, values) = self._cases(X), frames.factorize(y)
+        label = {value: place for place, value in enumerate(self.classes_.tolist())}
+        truth = translate(codes, [label.get(value, MISSING) for value in values])
+        right = self._predictor.predict(cases).decisions == truth
+        return float(np.average(right, weights=sample_weight))
 
     def explain(self, X: Any) -> pd.DataFrame:
         """Each row's decision, with each finding's weight of evidence or the neighbours."""

@@ -13,17 +13,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tenfold.bayes import structure, validation
+from tenfold.bayes import structure
 from tenfold.bayes.counting import Counts
 from tenfold.bayes.graph import d_separated, reverse, without
+from tenfold.bayes.inference import classify
 from tenfold.bayes.network import Network
-from tenfold.core.table import translate
+from tenfold.core.decisions import DecisionRule
+from tenfold.core.table import Table, translate
 from tenfold.core.threads import available_threads
 from tenfold.data import frames
+from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError, unknown
-from tenfold.models.base import as_seen
+from tenfold.models.base import Model, as_seen
+from tenfold.models.discrete import SmoothingOptions
 from tenfold.models.knn import KNNOptions, elimination_path
-from tenfold.study.options import Tuning
+from tenfold.models.naive_bayes import NaiveBayes
+from tenfold.models.network import BayesianNetwork, NetworkOptions
+from tenfold.models.predictor import Predictor
+from tenfold.models.tan import TAN, TANOptions
+from tenfold.study.options import Options, Tuning
 from tenfold.study.parts import block_sizes
 
 Graph = Mapping[Any, Iterable[Any]]
@@ -73,11 +81,13 @@ def assess_bayes_net(
         G, {*data.columns, *(n for n in outcomeSpace if n in prob_tables)}, class_var
     )
     counts = _counts(data, outcomeSpace, [node for node in parents if node in data])
-    tables = validation.OnDemand(partial(_as_array, prob_tables, parents, outcomeSpace))
+    tables = _OnDemand(partial(_as_array, prob_tables, parents, outcomeSpace))
     network = Network({node: tuple(outcomeSpace[node]) for node in parents}, parents, tables)
+    evidence = {node: codes for node, codes in counts.codes.items() if node != class_var}
     # The training rows are gone, so the class's own table says which class is rarer.
     shares = tables[class_var].reshape(-1, len(outcomeSpace[class_var])).mean(axis=0)
-    return validation.accuracy(network, class_var, counts.codes, shares)
+    decisions = DecisionRule(shares).decide(classify(network, class_var, evidence, len(data)))
+    return float(np.mean(decisions == counts.codes[class_var]))
 
 
 assess_naive_bayes = assess_bayes_net  # one more network, and all are scored in log space
@@ -98,19 +108,19 @@ def learn_tan_structure(
 
 def cv_bayes_net(G: Graph, data: pd.DataFrame, class_var: Any) -> tuple[float, float]:
     """The mean accuracy over ten folds, and its sample standard deviation."""
-    parents = _parents(G, _labelled(data, class_var).columns, class_var)
-    return _cross_validate(data, class_var, parents, lambda _: parents)
+    children = reverse(_parents(G, _labelled(data, class_var).columns, class_var))
+    graph = {repr(node): list(map(repr, its)) for node, its in children.items()}
+    options = NetworkOptions(alpha=0, graph=dict(graph))
+    return _cross_validate(BayesianNetwork, options, data[list(children)], class_var)
 
 
 def cv_naive_bayes(data: pd.DataFrame, class_var: Any) -> tuple[float, float]:
-    parents = structure.naive_bayes(class_var, _features(data.columns, class_var))
-    return _cross_validate(data, class_var, parents, lambda _: parents)
+    return _cross_validate(NaiveBayes, SmoothingOptions(alpha=0), data, class_var)
 
 
 def cv_tan(data: pd.DataFrame, class_var: Any) -> tuple[float, float]:
     """The tree is learned again in each fold."""
-    learn = partial(structure.tan, target=class_var, features=_features(data.columns, class_var))
-    return _cross_validate(data, class_var, data.columns, learn)
+    return _cross_validate(TAN, TANOptions(alpha=0), data, class_var)
 
 
 def Feature_selector(
@@ -132,21 +142,23 @@ def Feature_selector(
 
 
 def _cross_validate(
-    data: pd.DataFrame,
-    target: Any,
-    nodes: Iterable[Any],
-    learn: Callable[[Counts], structure.Parents],
+    kind: type[Model], options: Options, data: pd.DataFrame, class_var: Any
 ) -> tuple[float, float]:
-    data = _labelled(data, target)
+    data = _labelled(data, class_var)
     if len(data) < FOLDS:
         raise TenfoldError(f"{FOLDS} folds need at least {FOLDS} rows, and there are {len(data)}.")
-    columns = {node: frames.to_column(node, data[node], numeric=False) for node in nodes}
-    states = {node: column.labels or ("",) for node, column in columns.items()}
-    counts = Counts(
-        {n: c.values for n, c in columns.items()}, {n: len(s) for n, s in states.items()}
+    # Models name their columns by text. `repr` keeps 1 and "1" apart.
+    table = Table(
+        frames.to_column(repr(name), cells, numeric=False) for name, cells in data.items()
     )
-    folds = [slice(*ends) for ends in pairwise([0, *block_sizes(len(data), FOLDS).cumsum()])]
-    scores = list(validation.fold_accuracies(counts, states, target, learn, folds, alpha=0))
+    target = table[repr(class_var)]
+    features = [name for name in table.names if name != target.name]
+    scores = []
+    for start, stop in pairwise([0, *block_sizes(len(data), FOLDS).cumsum()]):
+        training, test = table.without(slice(start, stop)), table.take(slice(start, stop))
+        dataset = Dataset(training, np.arange(training.rows), target.name, features, None, {})
+        predictor = Predictor(kind.learn(options, dataset, Tuning()), target.labels)
+        scores.append(np.mean(predictor.predict(test).decisions == test[target.name].values))
     return float(np.mean(scores)), float(np.std(scores, ddof=1))
 
 
@@ -178,6 +190,16 @@ def _counts(data: pd.DataFrame, space: OutcomeSpace, nodes: Collection[Any]) -> 
         code = {value: index for index, value in enumerate(space[node])}
         codes[node] = translate(found, [code.get(value, -1) for value in values])
     return Counts(codes, {node: len(space[node]) for node in nodes})
+
+
+class _OnDemand(dict):
+    """Tables that are converted when asked for: classifying needs only some."""
+
+    def __init__(self, make: Callable[[Any], np.ndarray]) -> None:
+        self.make = make
+
+    def __missing__(self, node: Any) -> np.ndarray:
+        return self.setdefault(node, self.make(node))
 
 
 def _as_array(

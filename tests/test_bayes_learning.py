@@ -9,9 +9,9 @@ from scipy.stats import chi2_contingency, entropy
 from sklearn.metrics import mutual_info_score
 from sklearn.naive_bayes import CategoricalNB
 
-from tenfold.bayes import kdb, structure
+from tenfold.bayes import bits, kdb, structure
 from tenfold.bayes.binning import mdl_cuts
-from tenfold.bayes.counting import Counts, Remainder
+from tenfold.bayes.counting import Counts
 from tenfold.bayes.independence import chi_square
 from tenfold.bayes.inference import log_normalise
 from tenfold.bayes.search import FamilyScores
@@ -55,11 +55,25 @@ def test_conditional_information_agrees_with_scikit_learn(monkeypatch, states, t
         assert ours[i, j] == ours[j, i] == pytest.approx(expected)
 
 
-def test_a_remainder_counts_what_the_fold_leaves():
-    whole = chain(gaps=0.1)
-    rest, remainder = whole.part(slice(50, None)), Remainder(whole, whole.part(slice(50)), {})
-    assert (remainder.table(("a", "y")) == rest.table(("a", "y"))).all()
-    assert (remainder.pairs("y", ("a", "b"), ("c",)) == rest.pairs("y", ("a", "b"), ("c",))).all()
+@pytest.mark.parametrize("rows", [300, 7001])
+@pytest.mark.parametrize("compiled", [False, True])
+def test_every_way_of_counting_agrees_with_a_plain_tally(monkeypatch, rows, compiled):
+    monkeypatch.setattr(bits, "_WORTH_COMPILING", 0 if compiled else np.inf)
+    random, sizes = np.random.default_rng(rows), {"y": 3, "a": 1, "b": 2, "c": 5, "d": 1, "e": 30}
+    lowest = {"c": -1, "d": -1}  # these have gaps
+    codes = {n: random.integers(lowest.get(n, 0), s, rows, np.int8) for n, s in sizes.items()}
+
+    def tally(*names):
+        table = np.zeros([sizes[name] + 1 for name in names], int)
+        np.add.at(table, tuple(codes[name] for name in names), 1)
+        return table[(slice(-1),) * len(names)]
+
+    counts, features = Counts(codes, sizes), tuple("abcde")
+    for _ in ("counted", "taken from the pairs"):
+        for names in ["y", "yc", "ybc", "ycb", "yec", "bcd"]:
+            assert np.array_equal(counts.table(tuple(names)), tally(*names))
+        expected = np.block([[tally("y", a, b) for b in features] for a in features])
+        assert np.array_equal(counts.pairs("y", features, features), expected)
 
 
 def test_the_spanning_tree_is_as_heavy_as_networkxs():
@@ -154,7 +168,9 @@ def test_kdb_chooses_what_real_leave_one_out_would(seed, grouped):
     ours = log_normalise(kdb.classify(model, counts.table(("y",)), counts.codes, 90))
     expected = [naive_kdb(rows, case, model.parents, model.smoothing) for case in rows]
     assert np.exp(ours.T) == pytest.approx(np.array(expected))
-    alone = kdb.classify(model, counts.table(("y",)), counts.part(slice(1)).codes, 1)
+    alone = kdb.classify(
+        model, counts.table(("y",)), {n: c[:1] for n, c in counts.codes.items()}, 1
+    )
     assert log_normalise(alone) == pytest.approx(ours[:, :1])
 
 

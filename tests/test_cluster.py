@@ -112,6 +112,22 @@ def test_heavy_folds_spread_and_ask_for_more_on_retry(tmp_path):
     assert set(json.loads((project.work / "pools.json").read_text()).values()) == {1}
 
 
+def test_a_request_that_the_user_sets_is_the_one_that_is_made(tmp_path):
+    project = Project.create(tmp_path, {"heart (v2; a&b)": WITH_KNN.replace("  nb:", "  # nb:")})
+    asked = ["--set-resources", "learn:mem_mb=3000", "learn:runtime=600"]
+    done, submissions = tenfold_on_slurm(project, "--until", "evaluate", *asked)
+    assert not done.returncode, done.stderr[-4000:]
+    requests = [(each.megabytes, each.minutes) for each in submissions if each.minutes > 100]
+    assert requests == [(3000, 600)] * 2
+
+
+@pytest.mark.parametrize("name", ["it's", "a,b", "$(touch x)"])
+def test_a_name_that_cannot_reach_a_node_is_refused(tmp_path, name):
+    done, submissions = tenfold_on_slurm(Project.create(tmp_path, {name: SMALL}))
+    assert (done.returncode, submissions) == (2, [])
+    assert "cannot pass to a cluster's nodes" in done.stderr
+
+
 def test_bad_input_on_slurm_shows_its_cause_and_spares_the_other_study(tmp_path):
     broken = SMALL.replace("heart cases", "broken") + "group: patient\n"
     project = Project.create(tmp_path, {"heart": SMALL, "broken": broken})
@@ -170,10 +186,10 @@ def change(tmp_path_factory):
 def test_a_kill_at_any_moment_changes_no_result(change, tmp_path, finished_jobs):
     """A random time after some of 12 jobs. Some kills hit a first run, and some a rerun."""
     project = change.stale.copy(tmp_path, *["results", ".snakemake"] * (finished_jobs % 2))
-    with project.killed_afterwards() as process:
+    with project.killed_afterwards("--verbose") as process:
         marks = (line for line in process.stderr if line.startswith((b"Building DAG", b"Finished")))
         assert len(list(islice(marks, 1 + finished_jobs))) == 1 + finished_jobs
-        time.sleep(random.Random(finished_jobs).uniform(0, 0.2))
+        time.sleep(random.Random(finished_jobs).uniform(0, 0.01))
     assert process.returncode == -signal.SIGKILL
     change.check_interrupted(project)
     project.recover()
@@ -204,3 +220,12 @@ def test_a_disk_that_fills_again_and_again_changes_no_result(change, disk):
     ballast.unlink()
     project.recover()
     assert project.contents() == change.expected
+
+
+def test_a_read_only_folder_is_named_without_a_traceback(disk):
+    project = Project.create(disk, {"heart": SMALL})
+    subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
+    for done in (project.tenfold(check=False), project.snakemake(check=False)):
+        assert done.returncode
+        assert "must write here" in done.stderr
+        assert "Traceback" not in done.stderr

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import patients
+from sklearn.metrics import accuracy_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -73,3 +74,12 @@ def test_the_class_node_is_the_one_without_a_column():
 def test_a_bad_option_is_named():
     with pytest.raises(TenfoldError, match="alpha: -1 should be greater than or equal to 0"):
         estimators.TANClassifier(alpha=-1).fit([[0], [1]], [0, 1])
+
+
+@pytest.mark.parametrize("kind", ["str", "category"])
+def test_the_score_is_scikit_learns_accuracy(cases, kind):
+    X, y = cases[0].drop(columns="disease"), cases[1]
+    model, weights = estimators.TANClassifier().fit(X, y), np.arange(200)
+    y = y.mask(y.index < 9, "unseen").astype(kind)
+    expected = accuracy_score(y, model.predict(X), sample_weight=weights)
+    assert model.score(X, y, weights) == pytest.approx(expected)

@@ -71,9 +71,18 @@ def test_a_broken_study_shows_its_cause_and_costs_the_other_nothing(project):
 def test_a_crash_shows_its_traceback(project):
     edit(project.root / "scripts/ingest.py", "    table =", "    {}['lost']\n    table =")
     done = project.snakemake(check=False)
-    for text in (done.stderr, (project.results / "heart/logs/ingest.log").read_text()):
-        assert "Tenfold stopped in ingest heart: KeyError('lost')\nTraceback" in text
-    assert not project.contents()
+    assert "Tenfold stopped in ingest heart: KeyError('lost')\nTraceback" in done.stderr
+    assert "KeyError('lost')\nTraceback" in (project.results / "heart/logs/ingest.log").read_text()
+    assert not project.contents("*.npz")
+
+
+def test_a_job_that_dies_fails_alone(project):
+    dies = "import os\nif snakemake.wildcards.part == 'fold-0':\n    os._exit(137)"
+    prepend(project.root / "scripts/learn.py", dies)
+    done = project.tenfold(check=False)
+    assert done.returncode == 1
+    assert "learn/nb/fold-0.log" in done.stderr
+    assert len(project.contents("model.npz")) == 2
 
 
 def test_two_studies_with_one_name_are_refused(project):

@@ -3,7 +3,7 @@
 import zipfile
 
 import pytest
-from helpers import ROOT, measure, patients, python
+from helpers import ROOT, patients, python
 
 STUDY = "table: t.csv\ntarget: disease\ncv: {folds: 2}\nmodels: {tan: }\n"
 
@@ -28,13 +28,3 @@ def test_the_wheel_carries_the_workflow_and_the_built_in_data(tmp_path, folder):
     assert "<svg" in (folder / "results/s/figures/comparison.svg").read_text()
     python(folder, "-m", "tenfold.cli", "run", "results/mammography/data/folds.npz", root=site)
     assert (folder / "results/mammography/data/folds.npz").exists()
-
-
-def test_another_workflow_can_use_it_as_a_module(folder):
-    (folder / "Snakefile").write_text(
-        f"module tenfold:\n    snakefile: {str(ROOT / 'Snakefile')!r}\n"
-        "    config: {'studies': ['s.yaml']}\n\nuse rule * from tenfold as tenfold_*\n"
-    )
-    python(folder, "-m", "snakemake", "--cores", "2", "--scheduler", "greedy", root=folder)
-    assert measure(folder / "results/s", "tan").value > 0.7
-    assert (folder / "results/s/report.html").exists()

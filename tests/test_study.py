@@ -6,7 +6,8 @@ import pytest
 from helpers import patients, snakemake
 
 from tenfold.errors import TenfoldError
-from tenfold.runner.planning import plan_studies
+from tenfold.runner.planning import plan_study
+from tenfold.runner.studies import load_study
 
 START = "table: t.csv\ntarget: disease\n"
 
@@ -18,7 +19,7 @@ def plan(tmp_path, monkeypatch):
 
     def run(text):
         Path("s.yaml").write_text(text, encoding="utf-8")
-        return plan_studies(["s.yaml"], tmp_path)["s"]
+        return plan_study(load_study(Path("s.yaml")), {})
 
     return run
 
@@ -37,6 +38,8 @@ FAULTS = {
     START + "drop: disease": "line 3, `drop`: 'disease' is the target",
     START + "cv:\n  folds: 1": "line 4, `cv.folds`: '1' should be greater than or equal to 2",
     START + "cv: {fold: 5}": "Did you mean 'folds'",
+    START + "cv: {folds: 1000, repeats: 100}": "line 3, `cv`: .* the limit is 1,000",
+    START + "cv: {<<: 5}": "line 3, `cv`: the merge key",
     START + "cv: 5": "line 3, `cv`: this takes keys and values",
     START + "cv: {repeats: 2, shuffle: no}": "Set `shuffle: true`",
     START + "metric: f1": "'f1' should be 'accuracy'",
@@ -83,11 +86,28 @@ def test_words_and_numbers_stay_names(plan):
     assert (study.settings.positive, study.settings.categorical) == ("No", ["1.10"])
 
 
-def test_a_slow_model_is_announced_with_what_to_set(plan):
+def test_the_default_set_leaves_out_what_cannot_finish_and_a_named_model_is_announced(plan):
     Path("t.csv").write_text("x,disease\n" + "1,a\n2,b\n" * 500_000)
-    (warning,) = plan(START).slow_models()
-    assert "'knn'" in warning
+    default = plan(START)
+    assert default.study.left_out == ["knn"]
+    assert "knn" not in default.study.models
+    assert "leaves out 'knn'" in next(default.warnings())
+    (warning,) = plan(START + "models: {knn: }").warnings()
     assert "set its `k`" in warning
+
+
+def test_merge_keys_bring_in_what_is_not_given(plan):
+    models = "models:\n  a: &near {kind: knn, k: 3}\n  b: {k: 5, <<: [*near, {kind: tan}]}\n"
+    assert [(m.kind, m.options.k) for m in plan(START + models).study.models.values()] == [
+        ("knn", 3),
+        ("knn", 5),
+    ]
+
+
+def test_aliases_that_multiply_are_refused(plan):
+    lines = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
+    with pytest.raises(TenfoldError, match=r"line \d+.*limit of 200,000 values"):
+        plan(START + "a0: &a0 x\n" + "\n".join(lines))
 
 
 def test_snakemake_stops_before_any_job(tmp_path):

@@ -1,18 +1,22 @@
 """Counts of states, from which every structure and every probability is learned."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
+from itertools import accumulate, pairwise, starmap
 from math import prod
 
 import numpy as np
 
+from tenfold.bayes import bits
 from tenfold.errors import TenfoldError, listing
 
 Codes = Mapping[str, np.ndarray]  # variable: the code of each row's state, -1 for a gap
 
 MAX_TABLE_CELLS = 2**25
 _BLOCK_CELLS = 2**18
-_FEW_STATES = 16  # up to here, a matrix product counts a pair faster than a pass over its rows
+# Which way of counting is the fastest. All give the same counts.
+_FEW_STATES = 16  # of each of a pair; with more, a pass over the rows for each pair
+_FEW_CELLS = 128  # of a table; with more, a pass over the rows
+_MANY_ROWS = 2000  # with fewer, bits do not pay for their packing
 
 
 def check_table_size(variables: Sequence[str], cells: int) -> None:
@@ -25,11 +29,11 @@ def check_table_size(variables: Sequence[str], cells: int) -> None:
 
 def cell_index(columns: Sequence[np.ndarray], shape: Sequence[int]) -> np.ndarray:
     """Each row's place in a flattened table with one axis per column."""
-    index = columns[0].astype(np.intp)
+    index: np.ndarray = columns[0].astype(np.int16 if prod(shape) < 2**15 else np.intp)
     for column, size in zip(columns[1:], shape[1:], strict=True):
         index *= size
         index += column
-    return index
+    return index.astype(np.intp, copy=False)
 
 
 def renumber(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -84,16 +88,22 @@ class Counts:
     def __init__(self, codes: Codes, sizes: Mapping[str, int]) -> None:
         self.codes, self.sizes = codes, sizes
         self._gappy = {name for name, column in codes.items() if column.min(initial=0) < 0}
-
-    def part(self, rows: slice) -> "Counts":
-        part = copy(self)
-        part.codes = {name: column[rows] for name, column in self.codes.items()}
-        return part
+        self._rows = len(next(iter(codes.values())))
+        self._row_sets: dict[str, np.ndarray] = {}
+        self._paired: dict[str, tuple[np.ndarray, dict[str, slice]]] = {}  # by target
 
     def table(self, variables: tuple[str, ...]) -> np.ndarray:
         """The contingency table, with an axis for each variable."""
         shape = [self.sizes[name] for name in variables]
         check_table_size(variables, prod(shape))
+        if len(variables) == 3 and variables[0] in self._paired:
+            pairs, states = self._paired[variables[0]]
+            if variables[1] in states and variables[2] in states:
+                return pairs[:, states[variables[1]], states[variables[2]]]
+        if self._rows >= _MANY_ROWS and prod(shape) <= _FEW_CELLS:
+            for name in set(variables) - self._row_sets.keys():
+                self._row_sets[name] = bits.row_sets([self.codes[name]], [self.sizes[name]])
+            return bits.joint_counts([self._row_sets[name] for name in variables])
         index = cell_index([self.codes[name] for name in variables], shape)
         if gappy := self._gappy.intersection(variables):
             index = index[np.logical_and.reduce([self.codes[name] >= 0 for name in gappy])]
@@ -106,13 +116,41 @@ class Counts:
         if shape[1] * shape[2] > _FEW_STATES**2 * len(left) * len(right):
             return np.block([[self.table((target, a, b)) for b in right] for a in left])
         pairs = np.zeros(shape, np.int64)
-        step = max(_BLOCK_CELLS // shape[1], 2048)
         for label in range(shape[0]):
             rows = np.flatnonzero(self.codes[target] == label)
-            for start in range(0, len(rows), step):
-                first = self._indicators(left, rows[start : start + step])
-                second = first if left == right else self._indicators(right, rows[start:][:step])
-                pairs[label] += (first @ second.T).astype(np.int64)
+            if left == right and len(rows) >= _MANY_ROWS:
+                pairs[label] = self._pairs_by_bits(left, rows)
+            else:
+                pairs[label] = self._pairs_by_product(left, right, rows)
+        if left == right:  # TAN's tables are among these
+            ends = pairwise(accumulate((self.sizes[name] for name in left), initial=0))
+            self._paired[target] = pairs, dict(zip(left, starmap(slice, ends), strict=True))
+        return pairs
+
+    def _pairs_by_bits(self, variables: tuple[str, ...], rows: np.ndarray) -> np.ndarray:
+        """In a column without gaps, all rows stand in for the last state, which is the rest."""
+        sizes = np.array([self.sizes[name] for name in variables])
+        whole = np.array([name not in self._gappy for name in variables])
+        columns = [np.zeros(len(rows), np.int8), *(self.codes[n].take(rows) for n in variables)]
+        counted = bits.overlaps(bits.row_sets(columns, [1, *(sizes - whole).tolist()]))
+        starts = sizes.cumsum() - sizes
+        lasts = (starts + sizes - 1)[whole]
+        place = np.ones(sizes.sum(), int)
+        place[lasts] = 0
+        place *= place.cumsum()
+        pairs = counted[place][:, place]
+        for side in (pairs, pairs.T):
+            side[lasts] = 2 * side[lasts] - np.add.reduceat(side, starts)[whole]
+        return pairs
+
+    def _pairs_by_product(
+        self, left: tuple[str, ...], right: tuple[str, ...], rows: np.ndarray
+    ) -> np.ndarray | int:
+        pairs, step = 0, max(_BLOCK_CELLS // sum(self.sizes[name] for name in left), 2048)
+        for start in range(0, len(rows), step):
+            first = self._indicators(left, rows[start : start + step])
+            second = first if left == right else self._indicators(right, rows[start : start + step])
+            pairs += (first @ second.T).astype(np.int64)
         return pairs
 
     def _indicators(self, variables: tuple[str, ...], rows: np.ndarray) -> np.ndarray:
@@ -121,21 +159,3 @@ class Counts:
         codes = np.array([self.codes[name].take(rows) for name in variables])
         states = np.array([state for size in sizes for state in range(size)], codes.dtype)
         return (codes.repeat(sizes, axis=0) == states[:, None]).view(np.int8).astype(np.float32)
-
-
-class Remainder(Counts):
-    """Counts over all rows but one fold. The folds count the whole once, and each subtracts."""
-
-    def __init__(self, whole: Counts, fold: Counts, counted: dict[tuple, np.ndarray]) -> None:
-        self.sizes = whole.sizes
-        self._whole, self._fold, self._counted = whole, fold, counted
-
-    def table(self, variables: tuple[str, ...]) -> np.ndarray:
-        if variables not in self._counted:
-            self._counted[variables] = self._whole.table(variables)
-        return self._counted[variables] - self._fold.table(variables)
-
-    def pairs(self, target: str, left: tuple[str, ...], right: tuple[str, ...]) -> np.ndarray:
-        if (target, left, right) not in self._counted:
-            self._counted[target, left, right] = self._whole.pairs(target, left, right)
-        return self._counted[target, left, right] - self._fold.pairs(target, left, right)

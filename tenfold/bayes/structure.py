@@ -13,13 +13,9 @@ _DIGITS = 10  # information is rounded, so that rounding noise never settles a t
 _TILE_CELLS = 2**22
 
 
-def learn_table(counts: Counts, parents: Parents, alpha: float, node: str) -> np.ndarray:
-    """A node's probability table, with `alpha` added to every count."""
-    return normalise(counts.table((*parents[node], node)), alpha)
-
-
 def learn_tables(counts: Counts, parents: Parents, alpha: float) -> dict[str, np.ndarray]:
-    return {node: learn_table(counts, parents, alpha, node) for node in parents}
+    """Each node's probability table, with `alpha` added to every count."""
+    return {node: normalise(counts.table((*its, node)), alpha) for node, its in parents.items()}
 
 
 def _information(pairs: np.ndarray, left: Sequence[int], right: Sequence[int]) -> np.ndarray:

@@ -50,7 +50,7 @@ class Column:
         return np.bincount(self.values + 1, minlength=len(self.labels) + 1)[1:]
 
     def take(self, rows: np.ndarray | slice) -> "Column":
-        return replace(self, values=self.values[rows])
+        return Column(self.name, self.values[rows], self.states)
 
     def recode(self, states: Sequence[str]) -> "Column":
         """The same cells coded by other states. A cell outside them becomes a gap."""
@@ -107,6 +107,14 @@ class Table:
     def take(self, rows: np.ndarray | slice) -> "Table":
         count = len(range(self.rows)[rows] if isinstance(rows, slice) else rows)
         return Table((column.take(rows) for column in self), count)
+
+    def without(self, rows: slice) -> "Table":
+        return Table(
+            Column(
+                c.name, np.concatenate([c.values[: rows.start], c.values[rows.stop :]]), c.states
+            )
+            for c in self
+        )
 
     def with_columns(self, columns: Iterable[Column]) -> "Table":
         """With these columns added, or in place of those of the same name."""

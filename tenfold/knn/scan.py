@@ -5,17 +5,18 @@ rounding can do. Float64 then measures those few, so the result is exact.
 """
 
 import numpy as np
-from numba import njit
 
+from tenfold.core.compiling import compiler
 from tenfold.core.preparation import Preparation
+from tenfold.knn import distance as distance_module
+from tenfold.knn import tile as tile_module
 from tenfold.knn.distance import MISMATCH, TIE, Neighbours, column_order, distinct_rows
 from tenfold.knn.tile import POINTS, QUERIES, lowest_bit, tile
 
 _FOURS = 8  # the queries that share one pass over the points, in fours
 _ROUNDING = 2.0**-24
 
-# Numba's cache watches this file alone: edit it too after a change to tile.py or to a constant.
-compiled = njit(cache=True, nogil=True, error_model="numpy")
+compiled = compiler(distance_module, tile_module)
 
 
 class Scanner:

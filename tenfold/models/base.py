@@ -1,7 +1,7 @@
 """What every kind of model offers: learning, probabilities, explanations and saving."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -60,7 +60,7 @@ class Model:
         record = {
             "format": FORMAT,
             "kind": cls.kind,
-            "options": asdict(options),
+            "options": dict(vars(options)),
             "target": training.target_name,
             "classes": training.target.states,
             "class_counts": training.target.counts().tolist(),

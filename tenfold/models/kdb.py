@@ -15,6 +15,7 @@ import numpy as np
 
 from tenfold.bayes import kdb
 from tenfold.bayes.binning import quantile_cuts
+from tenfold.bayes.counting import MAX_TABLE_CELLS
 from tenfold.bayes.graph import reverse
 from tenfold.bayes.inference import log_normalise
 from tenfold.core.storage import Record
@@ -45,6 +46,9 @@ class KDBOptions(Options):
 
     def seconds(self, shape: Shape) -> float:
         return shape.columns * (2e-7 * shape.rows + 2e-10 * shape.rows * shape.columns)
+
+    def finishes(self, shape: Shape) -> bool:
+        return super().finishes(shape) and shape.columns**2 <= MAX_TABLE_CELLS
 
 
 class KDB(DiscreteModel):

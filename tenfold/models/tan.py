@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tenfold.bayes.counting import MAX_TABLE_CELLS
 from tenfold.bayes.structure import tan
 from tenfold.data.dataset import Dataset
 from tenfold.models.base import Fitted
@@ -17,6 +18,9 @@ class TANOptions(SmoothingOptions):
         return super().seconds(shape) + shape.columns**2 * (
             2e-10 * shape.rows + 1e-7 * shape.classes
         )
+
+    def finishes(self, shape: Shape) -> bool:
+        return super().finishes(shape) and shape.columns**2 <= MAX_TABLE_CELLS
 
 
 class TAN(NetworkModel):
