@@ -12,20 +12,33 @@ from racing import DROPPED, EDGES, EXPERT, PEERS, Race, output_of, sampled, time
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.naive_bayes import CategoricalNB
 
-from tenfold import textbook
 from tenfold.bayes.network import Network
-from tenfold.estimators import AODEClassifier, NetworkClassifier, TANClassifier
+from tenfold.estimators import (
+    AODEClassifier,
+    NaiveBayesClassifier,
+    NetworkClassifier,
+    TANClassifier,
+)
 
 
-def wide_network(features):
-    """A random TAN with three states everywhere."""
+def wide_network(features, states=(3,), classes=3):
+    """A random TAN. Each feature has one of these numbers of states."""
     random = np.random.default_rng(0)
     parents = {"BC": (), "x0": ("BC",)}
     parents |= {f"x{i}": ("BC", f"x{random.integers(i)}") for i in range(1, features)}
+    sizes = {node: random.choice(states) for node in parents} | {"BC": classes}
     tables = {
-        node: random.dirichlet([30] * 3, [3] * len(its) or None) for node, its in parents.items()
+        node: random.dirichlet([30] * sizes[node], [sizes[parent] for parent in its] or None)
+        for node, its in parents.items()
     }
-    return Network(dict.fromkeys(parents, ("a", "b", "c")), parents, tables)
+    return Network(
+        {node: tuple("abcdefgh"[:size]) for node, size in sizes.items()}, parents, tables
+    )
+
+
+def cross_validated(estimator, data):
+    X, y = data.drop(columns="BC"), data.BC
+    return timed(lambda: cross_val_score(estimator, X, y, cv=KFold(10)).mean())
 
 
 def bic(data, edges):
@@ -62,45 +75,38 @@ def races(folder):
     X, y = bc.drop(columns="BC"), bc.BC
     codes = X.apply(lambda column: column.cat.codes).to_numpy()
     models = {
-        "expert": ("expert network", partial(textbook.cv_bayes_net, EXPERT.graph), EDGES),
-        "nb": ("naive Bayes", textbook.cv_naive_bayes, [("BC", name) for name in X]),
-        "tan": ("TAN", textbook.cv_tan, None),
+        "expert": ("expert network", NetworkClassifier(EXPERT.graph, target="BC", alpha=0), EDGES),
+        "nb": ("naive Bayes", NaiveBayesClassifier(alpha=0), [("BC", name) for name in X]),
+        "tan": ("TAN", TANClassifier(alpha=0), None),
     }
-    for task, (title, function, edges) in models.items():
-        ours = cache(timed(lambda function=function: function(bc, "BC")[0]))
+    for task, (title, estimator, edges) in models.items():
+        ours = cache(cross_validated(estimator, bc))
         peers = {"Weka": weka(task, 30), "bnlearn": bnlearn(bc, task, 15)}
         if task == "nb":
             peers["scikit-learn"] = timed(
                 lambda: cross_val_score(CategoricalNB(), codes, y.cat.codes, cv=KFold(10)).mean()
             )
-        yield Race(f"ten-fold {title}, {name}", 3, ours, peers, 1e-3)
+        yield Race(f"ten-fold {title}, {name}", 2, ours, peers, 1e-3)
         python = {"pyAgrum": networks.pyagrum, "pgmpy": networks.pgmpy}
         peers = {peer: timed(partial(run, bc, "BC", edges)) for peer, run in python.items()}
-        yield Race(f"ten-fold {title}, against Python", 100, ours, peers, 1e-3)
+        yield Race(f"ten-fold {title}, against Python", 10, ours, peers, 1e-3)
 
-    for data in (
-        sampled(EXPERT, 1_000_000).drop(columns=DROPPED),
-        sampled(wide_network(99), 100_000),
-    ):
-        ours = timed(lambda data=data: textbook.cv_tan(data, "BC")[0])
-        title = f"ten-fold TAN, {len(data):,} x {data.shape[1]}"
-        yield Race(title, 10, ours, {"bnlearn": bnlearn(data, "tan", 2)}, 1e-3)
+    for target, data in [
+        (5, sampled(wide_network(40, range(3, 9), classes=4), 300_000)),
+        (2, sampled(EXPERT, 1_000_000).drop(columns=DROPPED)),
+        (2, sampled(wide_network(99), 100_000)),
+    ]:
+        title = f"ten-fold TAN, {len(data):,} x {data.shape[1] - 1}"
+        ours = cross_validated(TANClassifier(alpha=0), data)
+        yield Race(title, target, ours, {"bnlearn": bnlearn(data, "tan", 2)}, 1e-3)
 
-    def aode():
-        folds = [
-            (X.iloc[a], y.iloc[a], X.iloc[b], y.iloc[b].to_numpy()) for a, b in KFold(10).split(X)
-        ]
-        return timed(
-            lambda: np.mean(
-                [(AODEClassifier().fit(a, b).predict(c) == d).mean() for a, b, c, d in folds]
-            )
-        )()
-
-    yield Race(f"ten-fold AODE, {name}", 2, aode, {"Weka": weka("aode", 30)}, 1e-4)
+    ours = cross_validated(AODEClassifier(), bc)
+    yield Race(f"ten-fold AODE, {name}", 2, ours, {"Weka": weka("aode", 30)}, 1e-4)
 
     for data in (bc, sampled(wide_network(39), 100_000)):
         yield search_race(data, bnlearn(data, "search", 5))
     yield gaps_race(X, y)
+    yield explanation_race()
 
 
 def search_race(data, bnlearn):
@@ -130,3 +136,15 @@ def gaps_race(X, y):
     peer = timed(lambda: networks.pyagrum_posteriors(network, "BC", cases).max(axis=1).mean())
     ours = timed(lambda: model.predict_proba(cases).max(axis=1).mean())
     return Race("TAN on 5,000 rows, a third of cells missing", 2, ours, {"pyAgrum": peer}, 1e-6)
+
+
+def explanation_race():
+    """Against itself. Time that is linear in the features gives a ratio of 4, and quadratic 16."""
+
+    def runner(features):
+        data = sampled(wide_network(features), 1000)
+        X = data.drop(columns="BC")
+        model = TANClassifier().fit(X, data.BC)
+        return timed(lambda: len(model.explain(X[:1])))
+
+    return Race("`explain` on one row of 500 features", 1, runner(500), {"2,000": runner(2000)})

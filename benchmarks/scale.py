@@ -13,19 +13,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 BAYES = "models: {naive_bayes: , tan: , aode: , kdb: }"
-# Rows, columns, classes, the share of gaps, whether columns are numeric, and the study's models.
+# Rows, numeric and categorical columns, classes, the share of gaps, and the study's models.
 STUDIES = {
-    "Bayes, 500,000 x 14": (500_000, 14, 3, 0, False, BAYES),
-    "Bayes, 5,000,000 x 14": (5_000_000, 14, 3, 0, False, BAYES),
-    "KNN, 10,000 x 30": (10_000, 30, 2, 0, True, "models: {knn: }"),
-    "KNN, 100,000 x 30": (100_000, 30, 2, 0, True, "models: {knn: }"),
-    "default models, 300 x 10": (300, 10, 2, 0, True, ""),
-    "default models, 200 x 2,000": (200, 2000, 2, 0, True, ""),
-    "default models, 10,000 x 20, 26 classes, 30% gaps": (10_000, 20, 26, 0.3, False, ""),
+    "Bayes, 5,000,000 x 14": (5_000_000, 0, 14, 3, 0, BAYES),
+    "KNN, 100,000 x 30": (100_000, 30, 0, 2, 0, "models: {knn: }"),
+    "default models, 400 x 18": (400, 12, 6, 2, 0.02, ""),
+    "default models, 200 x 2,000": (200, 2000, 0, 2, 0, ""),
+    "default models, 10,000 x 20, 26 classes, 30% gaps": (10_000, 0, 20, 26, 0.3, ""),
+    "default models, 1,000,000 x 20": (1_000_000, 12, 8, 2, 0.02, ""),
 }
 
 
-def write_table(path, rows, columns, classes, gaps, numeric):
+def write_table(path, rows, numeric, categorical, classes, gaps):
     import numpy as np
     import pyarrow as pa
     import pyarrow.csv
@@ -33,12 +32,11 @@ def write_table(path, rows, columns, classes, gaps, numeric):
     random = np.random.default_rng(0)
     labels = random.integers(classes, size=rows)
     table, noise = {"y": labels}, 0
-    for column in range(columns):
+    for column in range(numeric + categorical):
         noise = 0.6 * noise + 0.8 * random.normal(size=rows)
         values = noise + random.normal(0, 0.5, classes)[labels]
-        cells = (
-            values.round(4) if numeric else np.array(list("abc"))[np.digitize(values, [-0.5, 0.5])]
-        )
+        states = np.array(list("abc"))[np.digitize(values, [-0.5, 0.5])]
+        cells = values.round(4) if column < numeric else states
         table[f"x{column}"] = pa.array(cells, mask=random.random(rows) < gaps)
     pyarrow.csv.write_csv(pa.table(table), path)
 

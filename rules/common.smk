@@ -9,13 +9,13 @@ import tenfold
 from tenfold.core.storage import file_digest
 from tenfold.models.kinds import KINDS, model_class
 from tenfold.runner.digests import code_digest
-from tenfold.runner.internals import Workflow
+from tenfold.runner.internals import SnakemakeWorkflow
 from tenfold.runner.run import Run
 from tenfold.study.parts import FINAL
 
 ROOT = Path(str(workflow.current_basedir)).parent
 ENVIRONMENT = str(ROOT / "envs/tenfold.yaml")
-RUN = Run.of(Workflow(workflow), ROOT, config.get("studies") or [])
+RUN = Run.of(SnakemakeWorkflow(workflow), ROOT, config.get("studies") or [])
 PLANS = RUN.plans
 
 script = RUN.workflow.with_workers(script)

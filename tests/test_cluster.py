@@ -114,11 +114,11 @@ def test_heavy_folds_spread_and_ask_for_more_on_retry(tmp_path):
 
 def test_a_request_that_the_user_sets_is_the_one_that_is_made(tmp_path):
     project = Project.create(tmp_path, {"heart (v2; a&b)": WITH_KNN.replace("  nb:", "  # nb:")})
-    asked = ["--set-resources", "learn:mem_mb=3000", "learn:runtime=600"]
+    asked = ["--set-resources", "learn:mem_mb=3000", "learn:runtime=200"]
     done, submissions = tenfold_on_slurm(project, "--until", "evaluate", *asked)
     assert not done.returncode, done.stderr[-4000:]
     requests = [(each.megabytes, each.minutes) for each in submissions if each.minutes > 100]
-    assert requests == [(3000, 600)] * 2
+    assert requests == [(3000, 200)] * 2
 
 
 @pytest.mark.parametrize("name", ["it's", "a,b", "$(touch x)"])

@@ -14,9 +14,9 @@ from tenfold.runner import internals
 
 # Two rules that copy a word, the second through a script, under hooks that note what they see.
 SNAKEFILE = """
-from tenfold.runner.internals import Workflow
+from tenfold.runner.internals import SnakemakeWorkflow
 
-ours = Workflow(workflow)
+ours = SnakemakeWorkflow(workflow)
 script = ours.with_workers(script)
 
 def note(*words):
@@ -55,7 +55,7 @@ def test_the_version_that_is_allowed_is_the_one_that_is_tested():
 
 
 def test_no_other_file_touches_snakemakes_internals():
-    public = r"snakemake\.(utils|exceptions) |workflow\.current_basedir|Workflow\(workflow\)"
+    public = r"snakemake\.(utils|exceptions) |workflow\.current_basedir|\(workflow\)"
     files = [ROOT / "Snakefile", *ROOT.glob("rules/*.smk"), *ROOT.glob("tenfold/**/*.py")]
     for path in files:
         if path.name != "internals.py":

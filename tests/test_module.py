@@ -49,11 +49,11 @@ def test_a_prefix_moves_the_results_and_none_goes_stale(host, tmp_path):
     snakefile = MODULE + '    prefix: "guest"\n\nuse rule * from tenfold as tenfold_*\n'
     results = tmp_path / "guest/results/s"
     assert "Report: guest/results/s/report.html" in host(snakefile).stderr
-    before = measure(results, "aode").value
+    before = measure(results, "aode", "brier").value
     assert not jobs_run(host(snakefile))
     patients(seed=5).to_csv(tmp_path / "tables/t.csv", index=False)
     host(snakefile, "guest/results/s/summary.csv", "--rerun-triggers", "mtime")
-    assert measure(results, "aode").value != before
+    assert measure(results, "aode", "brier").value != before
     assert not (tmp_path / "results").exists()
 
 

@@ -23,11 +23,13 @@ class Progress:
         self._reports: list[Path] = []
         self._causes: list[str] = []
         self._complaints: list[str] = []  # Snakemake's, shown where no job has given its cause
-        self._last_word = ""
         self._error: BaseException | None = None
 
     def progress(self, done: int, total: int) -> None:
         if self.verbose:
+            return
+        if not total:
+            self._print(self._errors, ["Nothing to be done."])
             return
         stage, self._stage = self._stage, max(_STAGES * done // total, self._stage)
         if self._errors.isatty():
@@ -36,11 +38,9 @@ class Progress:
         elif self._stage > stage:
             self._print(self._errors, [f"{done} of {total} jobs done"])
 
-    def message(self, level: int, text: str, ours: bool) -> None:
+    def problem(self, level: int, text: str, ours: bool) -> None:
         if level >= logging.ERROR:
             (self._causes if ours else self._complaints).extend(text.strip().splitlines())
-        elif level < logging.WARNING:
-            self._last_word = text
         elif not self.verbose and self._warnings < _MAX_WARNINGS:
             self._warnings += 1
             self._print(self._errors, [" ".join(text.split())])
@@ -53,13 +53,11 @@ class Progress:
 
     def finish(self, succeeded: bool) -> None:
         failure = [] if succeeded or self.verbose else self._failure()
-        if self._error and not self._causes:
+        if self._error and not succeeded and not self._causes:
             self._print(self._errors, [])
             raise self._error
         self._print(self._output, _results(self._reports, MAX_LINES - self._lines - len(failure)))
         self._print(self._errors, failure)
-        if succeeded and not (self.verbose or self._reports or self._stage):
-            self._print(self._errors, self._last_word.splitlines()[:1])  # such as "Unlocked"
 
     def _failure(self) -> list[str]:
         lines = _shortened(self._causes or self._complaints, _MAX_FAILURE_LINES)

@@ -10,10 +10,12 @@ import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext, redirect_stderr
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from snakemake.cli import args_to_api, parse_args
+from snakemake.common import NOTHING_TO_BE_DONE_MSG
 from snakemake.exceptions import WorkflowError
 from snakemake.iocontainers import Snakemake
 from snakemake.logging import logger
@@ -41,7 +43,7 @@ class Hooks(Protocol):
     def after_jobs(self) -> None: ...
 
 
-class Workflow:
+class SnakemakeWorkflow:
     """Snakemake's workflow, of which Tenfold's rules may be all or a module."""
 
     def __init__(self, workflow: Any) -> None:
@@ -64,15 +66,15 @@ class Workflow:
             target = self._modifier.modify_rulename(self.target_rule)
             if workflow.default_target is None and workflow.is_rule(target):
                 workflow.default_target = target
-            _as_workflow_error(hooks.before_dag)
+            _or_stop(hooks.before_dag)
             prepare(*arguments, **options)
 
         def build_dag() -> None:
             build()
             if workflow.is_main_process:
-                _as_workflow_error(self._mark_stale_jobs)
+                _or_stop(self._mark_stale_jobs)
             if state["running"] and not (workflow.dryrun or workflow.touch):
-                _as_workflow_error(hooks.before_jobs)
+                _or_stop(hooks.before_jobs)
                 state["started"] = True
                 self._lift_rate_limit()
 
@@ -190,18 +192,13 @@ def _plain(job: Any) -> Job:
     return Job(label, list(map(Path, job.output)), Path(job.log[0]) if job.log else None)
 
 
-def _as_workflow_error(work: Callable[[], None]) -> None:
-    """Snakemake shows any other exception with its traceback."""
+def _or_stop(work: Callable[[], None]) -> None:
+    """Snakemake would show an exception with lines of code."""
     try:
         work()
     except TenfoldError as error:
-        raise Refusal(error) from None
-
-
-class Refusal(WorkflowError):
-    def __init__(self, error: TenfoldError) -> None:
-        super().__init__(str(error))
-        self.error = error
+        say(logging.ERROR, str(error))
+        sys.exit(2)
 
 
 def say(level: int, message: str, report: Path | None = None) -> None:
@@ -212,7 +209,7 @@ def say(level: int, message: str, report: Path | None = None) -> None:
 class Listener(Protocol):
     def progress(self, done: int, total: int) -> None: ...
 
-    def message(self, level: int, text: str, ours: bool) -> None: ...
+    def problem(self, level: int, text: str, ours: bool) -> None: ...
 
     def report(self, path: Path) -> None: ...
 
@@ -230,32 +227,40 @@ def run_snakemake(arguments: Sequence[str], listener: Listener, verbose: bool) -
         except SystemExit as stop:
             if not stop.code:  # as after --help
                 return True
-            cause = complaint.getvalue().rstrip().rpartition("\n")[2]
+            cause = complaint.getvalue().rpartition("error: ")[2].strip()
             raise TenfoldError(f"{cause}. A study's settings go in its file.") from None
-        except Exception as error:
+        except Exception as error:  # as for a profile that is not there
             raise TenfoldError(str(error)) from None
     if given.cores is None and given.jobs is None and given.executor in (None, "local"):
         given.cores = available_cores()
 
-    def overhear(record: logging.LogRecord) -> bool:
-        event, error = getattr(record, "event", None), sys.exception()
-        if event == LogEvent.PROGRESS:
-            listener.progress(record.done, record.total)  # type: ignore[attr-defined]
-        elif report := getattr(record, "report", None):
-            listener.report(report)
-        elif event == LogEvent.ERROR and isinstance(error, Refusal | OSError):
-            listener.stopped(error.error if isinstance(error, Refusal) else error)
-        elif record.msg and event not in (LogEvent.JOB_INFO, LogEvent.GROUP_INFO):
-            listener.message(record.levelno, record.getMessage(), hasattr(record, "tenfold"))
-        return True
-
+    overhear = partial(_overhear, listener)
     logger.addFilter(overhear)
     try:
-        with nullcontext() if verbose else redirect_stderr(io.StringIO()):
+        speaks = verbose or given.unlock or given.report
+        with nullcontext() if speaks else redirect_stderr(io.StringIO()):
             return args_to_api(given, parser)
+    except SystemExit:
+        return False
     except OSError:
         raise
     except Exception as error:  # of options that do not go together
         raise TenfoldError(str(error)) from None
     finally:
         logger.removeFilter(overhear)
+
+
+def _overhear(listener: Listener, record: logging.LogRecord) -> bool:
+    fields, error = vars(record), sys.exception()
+    refused = record.levelno >= logging.ERROR and isinstance(error, TenfoldError | OSError)
+    if fields.get("event") == LogEvent.PROGRESS:
+        listener.progress(fields["done"], fields["total"])
+    elif record.msg == NOTHING_TO_BE_DONE_MSG:
+        listener.progress(0, 0)
+    elif fields.get("report"):
+        listener.report(fields["report"])
+    elif refused or isinstance(error, KeyboardInterrupt):
+        listener.stopped(error)
+    elif record.levelno >= logging.WARNING:
+        listener.problem(record.levelno, record.getMessage(), ours="tenfold" in fields)
+    return True

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tenfold.errors import TenfoldError
 from tenfold.runner.folder import INDEX, REPORT, ResultsFolder, check_writable
-from tenfold.runner.internals import Job, Refusal, Workflow, say
+from tenfold.runner.internals import Job, SnakemakeWorkflow, say
 from tenfold.runner.jobs import cause_file
 from tenfold.runner.planning import Plan, plan_study
 from tenfold.runner.studies import load_studies
@@ -22,20 +22,21 @@ _UNQUOTABLE = "'\"$`\\"  # Snakemake leaves these bare on a cluster's command li
 
 @dataclass
 class Run:
-    workflow: Workflow
+    workflow: SnakemakeWorkflow
     root: Path  # the folder of Tenfold's Snakefile
     studies: dict[str, Study]
     plans: dict[str, Plan] = field(default_factory=dict)  # made once all rules are known
     folder: ResultsFolder = field(init=False)
+    _refusal: TenfoldError | None = None
     _had_work: bool = False
 
     @classmethod
-    def of(cls, workflow: Workflow, root: Path, entries: str | Iterable[str]) -> "Run":
+    def of(cls, workflow: SnakemakeWorkflow, root: Path, entries: str | Iterable[str]) -> "Run":
         try:
             check_writable(Path(".snakemake"))
             return cls(workflow, root, load_studies(entries, root))
-        except TenfoldError as error:
-            raise Refusal(error) from None
+        except TenfoldError as error:  # raised here, it would be shown with lines of the Snakefile
+            return cls(workflow, root, {}, _refusal=error)
 
     def attach(self, index: str) -> None:
         """Call this after the rules, since a host can move their files."""
@@ -43,6 +44,8 @@ class Run:
         self.workflow.attach(self)
 
     def before_dag(self) -> None:
+        if self._refusal:
+            raise self._refusal
         self.folder.check_inputs_are_safe(list(self.studies.values()))
         for name, study in self.studies.items():
             self.plans[name] = plan_study(study, self._made_by_host(study))

@@ -1,0 +1,60 @@
+"""The recipes of docs/architecture.md, tried for real."""
+
+import pandas as pd
+import pytest
+from helpers import measure
+from projects import SMALL, Project, edit
+
+KIND = """
+import numpy as np
+
+from tenfold.models.base import Fitted, Model
+from tenfold.models.description import Complexity, ModelDescription
+
+
+class Stump(Model):
+    kind = "stump"
+
+    @classmethod
+    def fit(cls, options, training, tuning):
+        ages, labels = training.table["age"].values, training.target.values
+        counts = np.ones((2, 2))
+        np.add.at(counts, (labels, (ages > 55) * 1), 1)
+        return Fitted(["age"], {}, {"logs": np.log(counts / counts.sum(axis=0))})
+
+    def log_probabilities(self, table):
+        return self.arrays["logs"][:, (table["age"].values > 55) * 1]
+
+    class Description(ModelDescription):
+        title = "Stump"
+        complexity = Complexity("O(n)", "O(1)", "O(1)")
+        method = "one cut of age"
+"""
+MEASURE = """
+        RowMean(
+            name="confidence",
+            title="confidence in the truth",
+            needs="probabilities",
+            score=lambda each: each.probabilities[each.truth, np.arange(len(each.truth))],
+        ),
+"""
+
+
+def test_a_kind_and_a_measure_each_take_one_module_and_one_line(tmp_path):
+    study = SMALL + "  stump:\n  knn: {k_max: 5}\nmetric: confidence\n"
+    project = Project.create(tmp_path, {"heart": study})
+    package, results = project.root / "tenfold", project.results / "heart"
+    (package / "models/stump.py").write_text(KIND)
+    line = '    "stump": ("tenfold.models.stump", "Stump"),\n'
+    edit(package / "models/kinds.py", "KINDS = {\n", "KINDS = {\n" + line)
+    edit(package / "core/measures.py", "    for measure in [\n", "    for measure in [" + MEASURE)
+    project.tenfold()
+
+    rows = pd.read_csv(results / "predictions.csv").query("model == 'stump'")
+    found = measure(results, "stump", "confidence")
+    assert found.value == pytest.approx(rows.p_ill.where(rows.truth == "ill", rows.p_well).mean())
+    assert found.low < found.value < found.high
+    assert "cv_confidence" in pd.read_csv(results / "models/knn/final/sweep.csv")
+    page = (results / "report.html").read_text()
+    assert "This is one cut of age" in page
+    assert "Paired tests of confidence in the truth" in page
