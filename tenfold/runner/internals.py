@@ -259,7 +259,7 @@ def _overhear(listener: Listener, record: logging.LogRecord) -> bool:
         listener.progress(0, 0)
     elif fields.get("report"):
         listener.report(fields["report"])
-    elif refused or isinstance(error, KeyboardInterrupt):
+    elif error and (refused or isinstance(error, KeyboardInterrupt)):
         listener.stopped(error)
     elif record.levelno >= logging.WARNING:
         listener.problem(record.levelno, record.getMessage(), ours="tenfold" in fields)
