@@ -105,9 +105,9 @@ rule index:
         "../scripts/index.py"
 
 
+# The default target, unless a host has rules of its own.
 rule:
     name:
         RUN.workflow.target_rule
-    """The default target, unless a host has rules of its own."""
     input:
         rules.index.output.page,
