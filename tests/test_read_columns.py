@@ -52,6 +52,43 @@ def test_kinds(column, name, cells, kind):
     assert column(cells, name)[1].kind == kind
 
 
+def in_second_place(tmp_path, numbers, **roles):
+    path = tmp_path / "table.csv"
+    path.write_text("class,x\n" + "".join(f"{'ab'[i % 2]},{x}\n" for i, x in enumerate(numbers)))
+    return read_table(path, target="class", **roles).profiles[1].kind
+
+
+RECORD_NUMBERS = {
+    "a few rows filtered out": lambda rng: np.delete(np.arange(30), [4, 17]),
+    "a third of the records": lambda rng: np.sort(rng.choice(600, 200, replace=False)) + 40,
+    "newest first": lambda rng: np.sort(rng.choice(10**6, 200, replace=False))[::-1],
+    "in tens": lambda rng: np.arange(10, 900, 10),
+    "a block for each site": lambda rng: np.r_[1001:1100:2, 2001:2150, 9001:9008],
+    "shuffled": lambda rng: rng.permutation(np.arange(500, 700)),
+    "one twice and one empty": lambda rng: [*range(7, 90), 89, "", *range(95, 120)],
+}
+MEASUREMENTS = {
+    "birth weight": lambda rng: rng.normal(3400, 550, 120),
+    "income": lambda rng: rng.lognormal(10.5, 0.6, 200),
+    "days": lambda rng: rng.exponential(900, 150),
+    "age": lambda rng: rng.uniform(18, 90, 60),
+}
+
+
+@pytest.mark.parametrize("form", RECORD_NUMBERS)
+def test_a_record_number_is_no_feature_unless_declared(tmp_path, form):
+    numbers = RECORD_NUMBERS[form](np.random.default_rng(0))
+    assert in_second_place(tmp_path, numbers) == "identifier"
+    assert in_second_place(tmp_path, numbers, numeric=["x"]) == "numeric"
+
+
+@pytest.mark.parametrize("name", MEASUREMENTS)
+def test_a_table_may_be_sorted_by_a_measurement(tmp_path, name):
+    for seed in range(10):
+        numbers = np.sort(MEASUREMENTS[name](np.random.default_rng(seed)).astype(int))
+        assert in_second_place(tmp_path, numbers) == "numeric"
+
+
 def test_declared_types_win(column):
     assert column(SCATTERED, "id", numeric=["id"])[1].kind == "numeric"
     assert column(SCATTERED, "id", categorical=["id"])[1].kind == "categorical"

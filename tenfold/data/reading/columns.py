@@ -163,12 +163,13 @@ class ColumnReader:
     ) -> tuple[Column, Profile]:
         values = self._without_sentinels(values, missing)
         present = ~np.isnan(values)
-        distinct = _sorted_distinct(values[present])
+        known = values if present.all() else values[present]
+        distinct = _sorted_distinct(known)
         kind, column = _by_count(len(distinct), "numeric"), Column(role.name, values)
         if kind == "numeric" and role.declared is None:
             if kinds.are_date_numbers(role.name, distinct):
                 kind = "date"
-            elif role.first and kinds.numbers_the_rows(distinct, int(present.sum()), role.named):
+            elif kinds.are_record_numbers(known, distinct, role.first and not role.named):
                 kind = "identifier"
         if kind in ("date", "identifier"):
             codes = np.where(present, distinct.searchsorted(values), MISSING)
@@ -204,7 +205,7 @@ def _spread(values: np.ndarray, filled: Filled) -> np.ndarray:
 
 
 def _sorted_distinct(values: np.ndarray) -> np.ndarray:
-    values.sort()  # several times faster than np.unique's hashing
+    values = np.sort(values)  # several times faster than np.unique's hashing
     return values[np.append(True, values[1:] != values[:-1])] if len(values) else values
 
 

@@ -43,17 +43,30 @@ def identified_by_name(name: str, distinct: int, cells: int) -> bool:
     return named_as_id(name) or (named_like_id(name) and (distinct > _FEW or distinct == cells))
 
 
-def numbers_the_rows(distinct: np.ndarray, cells: int, named: bool) -> bool:
-    """Whether a first column with these sorted numbers is a row or record number.
+def are_record_numbers(values: np.ndarray, distinct: np.ndarray, unnamed_first: bool) -> bool:
+    """Whether numbers, given in file order and as a sorted set, count the rows or the records.
 
-    Being distinct is not enough, since measurements often are.
+    Being distinct and in order is not enough, since a table may be sorted by a measurement.
+    But measurements tie when they lie close together, and thin out towards their extremes.
     """
-    if cells < 10 or (distinct % 1).any():
+    cells = len(values)
+    if cells < 10 or len(distinct) <= 0.8 * cells or (values[:99] % 1).any() or (values % 1).any():
         return False
-    consecutive = len(distinct) == cells == distinct[-1] - distinct[0] + 1
-    if named:
-        return bool(consecutive and distinct[0] in (0, 1))
-    return bool(consecutive or (len(distinct) > 0.8 * cells and np.median(distinct) >= 100_000))
+    if unnamed_first and np.median(distinct) >= 100_000:
+        return True
+    if len(distinct) < 0.95 * cells:  # a few records may stand twice
+        return False
+    steps, moves = np.diff(distinct), np.diff(values)
+    in_order = max((moves >= 0).mean(), (moves <= 0).mean()) >= 0.95
+    neighbours, ties = (steps == 1).sum(), cells - len(distinct)
+    counted = neighbours > len(steps) / 2
+    if cells < 50:  # so few ages or scores can be consecutive by chance
+        from_one, large = distinct[0] in (0, 1), distinct[0] >= 1000
+        return bool(counted and (unnamed_first or from_one or (large and in_order)))
+    untied = neighbours >= 12 + 8 * ties  # a measurement has a tie for every two neighbours
+    tenth = len(steps) // 10
+    ends, middle = np.append(steps[:tenth], steps[-tenth:]), steps[2 * tenth : -2 * tenth]
+    return bool(counted or (in_order and (untied or ends.mean() < 2 * middle.mean())))
 
 
 def are_date_numbers(name: str, distinct: np.ndarray) -> bool:
