@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from tenfold.data.cases import read_cases
+from tenfold.data.dataset import Dataset
+from tenfold.data.external import read_external
 from tenfold.data.reading.layout import ReadOptions
 from tenfold.data.reading.read import read_table
 from tenfold.errors import TableError
@@ -157,6 +159,26 @@ def test_identifiers_are_compared_exactly(column):
     long = [str(10**18 + i) for i in (1, 2, 1)]
     assert column(long, unused=["x"])[0].values.tolist() == [0, 1, 0]
     assert column(["7", "007", "a", "A", "7 "], "id")[0].values.tolist() == [1, 0, 3, 2, 1]
+
+
+@pytest.mark.parametrize("name", ["patient_id", "x"])
+@pytest.mark.parametrize("patients", [3, 40, 1500])
+def test_groups_are_matched_as_categories_are(column, name, patients):
+    cells = [spelling.format(i) for i in range(patients) for spelling in ("P{}", "p{}", " P{} ")]
+    values, profile = column(cells, name, group=name)
+    codes = values.values.reshape(patients, 3)
+    assert (codes == codes[:, :1]).all()
+    assert len(set(codes[:, 0])) == profile.distinct == patients
+
+
+def test_an_external_tables_groups_are_matched_too(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text(
+        "patient,x,y\n" + "".join(f"{p}{i},{i / 4},{i % 2}\n" for i in range(30) for p in "Pp")
+    )
+    reading = read_table(path, target="y", group="patient")
+    study = Dataset(reading.table, np.arange(60), "y", ["x"], "patient", {"schema": reading.schema})
+    assert np.bincount(read_external(path, study, ["x"]).groups).tolist() == [2] * 30
 
 
 def test_too_many_categories(column):

@@ -24,10 +24,9 @@ def read_external(path: Path, original: Dataset, features: list[str]) -> Dataset
         raise TableError(f"{path}: the column {name!r} is empty. Validation needs known classes.")
     groups = []
     if group := original.group_name:
-        options = ReadOptions(encoding=schema["encoding"])
+        options = ReadOptions(encoding=schema["encoding"], missing=tuple(schema["missing"]))
         groups = [
-            each.numbered()
-            for each in read_table(path, options, unused=[group], only=[group]).table
+            each.numbered() for each in read_table(path, options, group=group, only=[group]).table
         ]
     account = {"rows_read": table.rows, "rows": len(rows), "grouped": bool(groups)}
     table = table.with_columns([table[name].recode(classes), *groups]).take(rows)

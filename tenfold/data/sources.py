@@ -29,7 +29,8 @@ def read_source(
             target=settings["target"],
             categorical=[*settings["categorical"], *coded],
             numeric=settings["numeric"],
-            unused=[*settings["drop"], *filter(None, [settings["group"]])],
+            group=settings["group"],
+            unused=settings["drop"],
             only=only,
         )
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -48,6 +48,7 @@ class Role:
     unused: bool = False
     first: bool = False
     named: bool = True
+    group: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,22 @@ class ColumnReader:
         self._decimal, self._likely_decimal, self._places = decimal, likely_decimal, places
         self.comma_columns: list[str] = []
         self.grouped_columns: list[str] = []
+        self.merged_groups = 0
 
     def read(self, cells: Cells, role: Role) -> tuple[Column, Profile]:
         if isinstance(cells, Numbers):
             return self._measurements(cells.values, self.filled(cells.gaps).missing, role)
         filled = self.filled(cells)
+        column, profile = self._typed(filled, role)
+        if role.group and not column.numeric:  # P01 and p01 are one patient
+            column, merged = _merge_spellings(filled, role.name)
+            profile = replace(profile, distinct=len(column.labels), merged={})
+            self.merged_groups = len(merged)  # counted, since a report must name no patient
+            if len(column.labels) > MAX_CATEGORIES:
+                column = replace(column, states=())
+        return column, profile
+
+    def _typed(self, filled: Filled, role: Role) -> tuple[Column, Profile]:
         texts, total = filled.texts, int(filled.counts.sum())
         if role.declared == "categorical":
             return _categories(filled, role)
@@ -223,9 +235,17 @@ def _labels(filled: Filled, name: str, kind: str) -> tuple[Column, Profile]:
 
 
 def _categories(filled: Filled, role: Role) -> tuple[Column, Profile]:
-    """One state for each group of spellings, named by the commonest."""
     if len(filled.texts) > 10 * MAX_CATEGORIES:  # past what merging could mend
         return _too_many_categories(filled, role, len(filled.texts))
+    column, merged = _merge_spellings(filled, role.name)
+    if (count := len(column.labels)) > MAX_CATEGORIES:
+        return _too_many_categories(filled, role, count)
+    kind = _by_count(count, "categorical")
+    return column, Profile(role.name, kind, count, filled.missing, merged)
+
+
+def _merge_spellings(filled: Filled, name: str) -> tuple[Column, dict[str, list[str]]]:
+    """One state for each group of spellings, named by the commonest, and what was merged."""
     texts = filled.texts.to_pylist()
     keys = [spelling_key(text) for text in texts]
     if len(set(keys)) == 1:  # case is all that tells AA, Aa and aa apart
@@ -237,8 +257,6 @@ def _categories(filled: Filled, role: Role) -> tuple[Column, Profile]:
     ):
         groups[key][text] += count
         spellings[key].append(spelling)
-    if len(groups) > MAX_CATEGORIES:
-        return _too_many_categories(filled, role, len(groups))
     kept = {key: max(sorted(group), key=group.__getitem__) for key, group in groups.items()}
     code = {state: index for index, state in enumerate(sorted(kept.values()))}
     merged = {
@@ -247,9 +265,7 @@ def _categories(filled: Filled, role: Role) -> tuple[Column, Profile]:
         if len(spellings[key]) > 1
     }
     new_codes = np.array([code[kept[key]] for key in keys], dtype=int)
-    column = Column(role.name, translate(filled.codes, new_codes), tuple(code))
-    kind = _by_count(len(code), "categorical")
-    return column, Profile(role.name, kind, len(code), filled.missing, merged)
+    return Column(name, translate(filled.codes, new_codes), tuple(code)), merged
 
 
 def _too_many_categories(filled: Filled, role: Role, count: int) -> tuple[Column, Profile]:

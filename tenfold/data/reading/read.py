@@ -37,6 +37,7 @@ def read_table(
     options: ReadOptions = ReadOptions(),  # noqa: B008
     *,
     target: str | None = None,
+    group: str | None = None,
     categorical: Collection[str] = (),
     numeric: Collection[str] = (),
     unused: Collection[str] = (),
@@ -47,6 +48,7 @@ def read_table(
     `categorical` and `numeric` declare types, and an `unused` column never causes an error.
     The `target` is categorical. Rows without one, such as totals, keep their place in the table,
     but are gaps in every other column and count in no other profile.
+    The `group` is unused, and its spellings are matched as those of categories are.
     """
     declared = dict.fromkeys(numeric, "numeric") | dict.fromkeys(categorical, "categorical")
     if target is not None:
@@ -72,10 +74,9 @@ def read_table(
         copies = {new for new, old in repeats.items() if _equal(cells[new], cells[old], labelled)}
         columns, profiles, described = [], [], []
         for name in filter(wanted.__contains__, names):
-            idle = name in unused or name in copies
-            role = Role(
-                name, declared.get(name), idle, name == names[0], name not in layout.unnamed
-            )
+            idle = name in unused or name in copies or name == group
+            first, named = name == names[0], name not in layout.unnamed
+            role = Role(name, declared.get(name), idle, first, named, name == group)
             if labelled is None or name == target:
                 column, profile = reader.read(cells.pop(name), role)
             else:
@@ -147,6 +148,8 @@ def _notes(gatherer: Gatherer, reader: ColumnReader, decimal_commas: bool) -> li
         notes.append("Skipped the last row, which holds totals.")
     if columns := len(gatherer.blank_columns):
         notes.append(f"Skipped {columns:,} column{'s' * (columns > 1)} with no name and no cells.")
+    if groups := reader.merged_groups:
+        notes.append(f"Spellings were merged in {groups:,} of the groups.")
     if decimal_commas:
         notes.append("Commas in numbers were read as decimal marks.")
     if reader.grouped_columns:
