@@ -1,3 +1,4 @@
+import gzip
 import re
 from xml.etree import ElementTree
 
@@ -314,13 +315,34 @@ def test_stand_ins_load_in_pgmpy_with_the_same_probabilities(pgmpy, module):
     )
 
 
+def test_xdsl_that_pyagrum_wrote_has_its_probabilities(tmp_path):
+    pyagrum = pytest.importorskip("pyagrum")
+    pyagrum.initRandom(1)
+    theirs = pyagrum.fastBN("a[2]->d[3]<-b[3];c[4]->d->e[2]<-a")
+    pyagrum.saveBN(theirs, str(tmp_path / "a.xdsl"))
+    network = read_network(tmp_path / "a.xdsl")
+    for place in np.ndindex(network.tables["d"].shape):
+        at = dict(zip((*network.parents["d"], "d"), place, strict=True))
+        assert network.tables["d"][place] == pytest.approx(theirs.cpt("d")[at], abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["a.bif.gz", "a.XDSL.gz"])
+def test_network_files_may_be_gzipped(tmp_path, name):
+    network, path = network_of({"a": "xy", "b": "xyz"}, {"b": "a"}), tmp_path / name
+    write_network(network, path)
+    assert gzip.decompress(path.read_bytes())
+    assert_same(read_network(path), network, tolerance=0)
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(TenfoldError, match="cut short"):
+        read_network(path)
+
+
 def test_files_pass_to_pyagrum_and_back(tmp_path):
     pyagrum = pytest.importorskip("pyagrum")
     network = network_of({"a": "xy", "b": "xyz", "c": "uv"}, {"c": "ab"})
-    for name in "a.bif", "a.xdsl":
-        write_network(network, tmp_path / name)
-        pyagrum.saveBN(pyagrum.loadBN(str(tmp_path / name)), str(tmp_path / name))
-        assert_same(read_network(tmp_path / name), network, tolerance=1e-5)
+    write_network(network, path := tmp_path / "a.bif")
+    pyagrum.saveBN(pyagrum.loadBN(str(path)), str(path))
+    assert_same(read_network(path), network, tolerance=1e-5)
     binned = network_of({"mean area": ["<=1", ">1"], "flat": ["all"]}, {"mean area": ["flat"]})
     write_network(binned, tmp_path / "binned.xdsl")
     assert pyagrum.loadBN(str(tmp_path / "binned.xdsl")).sizeArcs() == 1

@@ -37,8 +37,19 @@ def parse(text: str | bytes) -> Network:
         name: _table(node, element, lines, shapes[name])
         for (name, node), element in zip(nodes.items(), elements, strict=True)
     }
+    if _is_pyagrums(root):
+        tables = {name: _first_parent_fastest(table) for name, table in tables.items()}
     _drop_fillers(nodes, tables)
     return exchange.assemble(nodes, tables)
+
+
+def _is_pyagrums(root: Element) -> bool:
+    return any("agrum" in each.get("app", "").lower() for each in root.iterfind("extensions/genie"))
+
+
+def _first_parent_fastest(table: np.ndarray) -> np.ndarray:
+    """A table whose rows pyAgrum listed in its own order, which is the reverse of GeNIe's."""
+    return np.ascontiguousarray(table.reshape(-1, table.shape[-1]).reshape(table.shape, order="F"))
 
 
 def _document(text: str | bytes) -> tuple[Element, _Lines]:
