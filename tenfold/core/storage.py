@@ -19,8 +19,14 @@ PLAIN_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
-    """A draft to write to, which takes the place of `path` once it is complete."""
+    """A draft to write to, which takes the place of `path` once it is complete.
+
+    A link, a pipe or a device is written into instead, since others rely on its staying there.
+    """
     path = Path(path)
+    if path.is_symlink() or (path.exists() and not path.is_file()):
+        yield path
+        return
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
         yield draft
