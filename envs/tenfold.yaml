@@ -15,6 +15,7 @@ dependencies:
       - pandas==3.1.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - pyreadstat==1.3.9
       - python-calamine==0.12.0
       - pyyaml==6.0.5
       - seaborn==0.13.2

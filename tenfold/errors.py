@@ -17,6 +17,10 @@ class TableError(TenfoldError):
     """A fault in a table's contents, as opposed to the study that names it."""
 
 
+class TenfoldWarning(UserWarning):
+    """Input that was used, but that may not be what the caller meant."""
+
+
 @contextmanager
 def located(place: object) -> Iterator[None]:
     """Put a file or a key in front of the message of any fault raised inside."""
@@ -31,6 +35,10 @@ def listing(items: Iterable[object], most: int = 12) -> str:
     shown = [repr(item) for item in items]
     more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + more
+
+
+def how_many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def unknown(what: str, name: object, known: Iterable[object]) -> str:

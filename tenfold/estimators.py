@@ -1,11 +1,12 @@
 """Tenfold's models as scikit-learn classifiers, with the study file's options as parameters.
 
-DataFrames go in as they are, with strings, categories and gaps. `categorical` names numeric
-columns that hold codes. The columns of an array are called x0, x1, ...
+DataFrames go in as they are, and are typed as a file is. `categorical` and `numeric` override
+that, as in a study file. The columns of an array are called x0, x1, ...
 """
 
-from collections.abc import Collection, Sequence
-from dataclasses import fields
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self, get_args
 
@@ -18,34 +19,53 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from tenfold.bayes.graph import without
 from tenfold.bayes.network import Network
+from tenfold.core.decisions import preference
 from tenfold.core.measures import Metric
 from tenfold.core.table import MISSING, Table, translate
 from tenfold.core.threads import available_threads
 from tenfold.data import frames
+from tenfold.data.memory import Frame, factorize, is_frame
 from tenfold.errors import TenfoldError, listing, unknown
 from tenfold.models.kinds import model_class
 from tenfold.models.predictor import Predictor
+from tenfold.models.scoring import cases_for
 from tenfold.study.file import explain, main_fault, parse_options
 from tenfold.study.options import Tuning
 
 Names = Sequence[str]
 
 
+@contextmanager
+def _keys_as_parameters() -> Iterator[None]:
+    try:
+        yield
+    except TenfoldError as error:
+        if not error.keys:
+            raise
+        raise TenfoldError(
+            f"{error}\nIn Python, make such cells NaN, drop the column, or set `categorical`."
+        ) from None
+
+
 class _Classifier(ClassifierMixin, BaseEstimator):
     _kind: ClassVar[str]
     categorical: Names
+    numeric: Names
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn from rows and their classes. Tuning keeps the rows of a group together."""
-        cells = frames.named_columns(self._checked(X, y=y, reset=True))
+        frame, name = Frame(self._checked(X, y=y, reset=True)), getattr(y, "name", None)
         if not isinstance(y, pd.Series):
+            if isinstance(y, list) and len({isinstance(each, str) for each in y}) > 1:
+                y = np.array(y, object)  # or NumPy would make text of them all
             y = column_or_1d(y, warn=True)
             check_array(y, ensure_2d=False, dtype=None, input_name="y")
-        name, options = self._place_target(getattr(y, "name", None), list(cells), self._options())
+        name, options = self._place_target(name, frame.layout.names, self._options())
         target, self.classes_ = frames.to_target(name, y)
         if self.classes_.dtype.kind == "f":  # repeated, or few rows look like a measurement
             check_classification_targets(self.classes_.repeat(3))
-        dataset = frames.to_dataset(cells, target, self.categorical, groups)
+        with _keys_as_parameters():
+            dataset = frames.to_dataset(frame, target, self.categorical, self.numeric, groups)
         options.check(dataset.table.names, name)
         self.model_ = model_class(self._kind).learn(options, dataset, self._tuning())
         return self
@@ -63,7 +83,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         """The accuracy. Scikit-learn's own checks text labels for longer than predicting takes."""
         if not isinstance(y, pd.Series) or len(y) != len(X) or y.hasnans:
             return super().score(X, y, sample_weight)
-        cases, (codes, values) = self._cases(X), frames.factorize(y)
+        cases, (codes, values) = self._cases(X), factorize(y)
         label = {value: place for place, value in enumerate(self.classes_.tolist())}
         truth = translate(codes, [label.get(value, MISSING) for value in values])
         right = self._predictor.predict(cases).decisions == truth
@@ -72,7 +92,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def explain(self, X: Any) -> pd.DataFrame:
         """Each row's decision, with each finding's weight of evidence or the neighbours."""
         cases = self._cases(X)
-        columns = self._predictor.columns(cases, explain=True)
+        positive = self.model_.classes[preference(self.model_.class_counts)[0]]
+        columns = replace(self._predictor, positive=positive).columns(cases, explain=True)
         return frames.to_frame(columns, X.index if isinstance(X, pd.DataFrame) else None)
 
     def __sklearn_tags__(self) -> Any:
@@ -85,8 +106,9 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         return Predictor(self.model_, self.model_.classes)
 
     def _checked(self, X: Any, reset: bool, **y: Any) -> Any:
-        if not isinstance(X, pd.DataFrame) or X.empty:
-            X = check_array(X, dtype=None, ensure_all_finite=False)
+        if not is_frame(X) or 0 in X.shape:
+            rows = isinstance(X, list | tuple)  # each cell keeps its type
+            X = check_array(X, dtype=object if rows else None, ensure_all_finite=False)
         validate_data(self, X, reset=reset, skip_check_array=True, **y)
         return X
 
@@ -94,9 +116,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         if not (isinstance(X, pd.DataFrame) and X.columns.tolist() == self._names):
             X = self._checked(X, reset=False)
-        cells = dict(zip(self._names, frames.named_columns(X).values(), strict=True))
         self.model_.threads = self._tuning().threads
-        return frames.to_cases(cells, self.model_.features, len(X))
+        return cases_for(self._predictor, Frame(X, self._names)).table
 
     def _options(self, **changes: Any) -> Any:
         options_type = model_class(self._kind).options_type
@@ -110,7 +131,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def _place_target(self, name: Any, columns: list[str], options: Any) -> tuple[str, Any]:
         """The target's name, and the options as they fit these columns."""
         self._names = columns
-        name = "target" if name is None else str(name)
+        name = "target" if name in (None, "") else str(name)
         while name in columns:
             name += "_"
         return name, options
@@ -120,8 +141,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
 
 class _Smoothed(_Classifier):
-    def __init__(self, alpha: float = 1.0, *, categorical: Names = ()) -> None:
-        self.alpha, self.categorical = alpha, categorical
+    def __init__(self, alpha: float = 1.0, *, categorical: Names = (), numeric: Names = ()) -> None:
+        self.alpha, self.categorical, self.numeric = alpha, categorical, numeric
 
 
 class _OneNetwork(_Smoothed):
@@ -161,8 +182,10 @@ class KDBClassifier(_Classifier):
         *,
         quantiles: Sequence[int] = (3, 5),
         categorical: Names = (),
+        numeric: Names = (),
     ) -> None:
-        self.depth, self.m, self.quantiles, self.categorical = depth, m, quantiles, categorical
+        self.depth, self.m, self.quantiles = depth, m, quantiles
+        self.categorical, self.numeric = categorical, numeric
 
 
 class NetworkClassifier(_OneNetwork):
@@ -186,8 +209,10 @@ class NetworkClassifier(_OneNetwork):
         required: Collection[tuple[str, str]] = (),
         forbidden: Collection[tuple[str, str]] = (),
         categorical: Names = (),
+        numeric: Names = (),
     ) -> None:
-        self.graph, self.target, self.alpha, self.categorical = graph, target, alpha, categorical
+        self.graph, self.target, self.alpha = graph, target, alpha
+        self.categorical, self.numeric = categorical, numeric
         self.criterion, self.prior_rows, self.tabu = criterion, prior_rows, tabu
         self.max_parents, self.required, self.forbidden = max_parents, required, forbidden
 
@@ -221,10 +246,12 @@ class KNNClassifier(_Classifier):
         seed: int = 0,
         threads: int | None = None,
         categorical: Names = (),
+        numeric: Names = (),
     ) -> None:
         self.k, self.k_max, self.tuning_folds, self.eliminate = k, k_max, tuning_folds, eliminate
         self.scale, self.distance, self.weights = scale, distance, weights
-        self.metric, self.seed, self.threads, self.categorical = metric, seed, threads, categorical
+        self.metric, self.seed, self.threads = metric, seed, threads
+        self.categorical, self.numeric = categorical, numeric
 
     @property
     def k_(self) -> int:
@@ -238,4 +265,7 @@ class KNNClassifier(_Classifier):
     def _tuning(self) -> Tuning:
         if self.metric not in get_args(Metric):
             raise TenfoldError(unknown("metric", self.metric, get_args(Metric)))
-        return Tuning(self.seed, self.metric, threads=self.threads or available_threads())
+        threads = available_threads() if self.threads in (None, 0, -1) else self.threads
+        if not isinstance(threads, int | np.integer) or threads < 1:
+            raise TenfoldError(f"threads: {threads!r} is no number of cores. Use -1 for all.")
+        return Tuning(self.seed, self.metric, threads=int(threads))

@@ -6,6 +6,7 @@ estimates are maximum likelihood, and folds are ten contiguous blocks.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise, product
 from typing import Any
@@ -23,6 +24,7 @@ from tenfold.core.table import Table, translate
 from tenfold.core.threads import available_threads
 from tenfold.data import frames
 from tenfold.data.dataset import Dataset
+from tenfold.data.memory import Frame, as_categories, factorize
 from tenfold.errors import TenfoldError, unknown
 from tenfold.models.base import Model, as_seen
 from tenfold.models.discrete import SmoothingOptions
@@ -132,9 +134,11 @@ def Feature_selector(
     Features are named by column, or by position for an array. Nothing is scaled here.
     """
     target, _ = frames.to_target("(target)", np.ravel(y_train))
-    training = frames.to_dataset(frames.named_columns(X_train), target)
-    names = getattr(X_train, "columns", range(len(training.feature_names)))
-    original = dict(zip(training.feature_names, names, strict=True))
+    frame = Frame(X_train)
+    columns = frame.layout.names
+    training = frames.to_dataset(frame, target, numeric=frame.numbers)
+    training = replace(training, feature_names=columns)
+    original = dict(zip(columns, getattr(X_train, "columns", range(len(columns))), strict=True))
     options, tuning = KNNOptions(scale=False, eliminate=tr), Tuning(threads=available_threads())
     steps = elimination_path(options, as_seen(training), tuning)[1:]
     removed = [original[step.removed] for step in steps if step.removed is not None]
@@ -148,9 +152,7 @@ def _cross_validate(
     if len(data) < FOLDS:
         raise TenfoldError(f"{FOLDS} folds need at least {FOLDS} rows, and there are {len(data)}.")
     # Models name their columns by text. `repr` keeps 1 and "1" apart.
-    table = Table(
-        frames.to_column(repr(name), cells, numeric=False) for name, cells in data.items()
-    )
+    table = Table(as_categories(repr(name), cells) for name, cells in data.items())
     target = table[repr(class_var)]
     features = [name for name in table.names if name != target.name]
     scores = []
@@ -186,7 +188,7 @@ def _counts(data: pd.DataFrame, space: OutcomeSpace, nodes: Collection[Any]) -> 
     frames.require_columns(space, nodes)
     codes = {}
     for node in nodes:
-        found, values = frames.factorize(data[node])
+        found, values = factorize(data[node])
         code = {value: index for index, value in enumerate(space[node])}
         codes[node] = translate(found, [code.get(value, -1) for value in values])
     return Counts(codes, {node: len(space[node]) for node in nodes})

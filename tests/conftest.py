@@ -5,6 +5,8 @@ import pytest
 from helpers import snakemake
 from hypothesis import settings
 
+from tenfold.cli import main
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -23,3 +25,43 @@ def built_in(tmp_path_factory):
     folder = tmp_path_factory.mktemp("built-in")
     snakemake(folder)
     return folder / "results"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content):
+        path = tmp_path / "my table.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def book(tmp_path):
+    def book(merge=(), **sheets):
+        from openpyxl import Workbook
+
+        workbook = Workbook()
+        workbook.remove(workbook.active)
+        for name, rows in sheets.items():
+            sheet = workbook.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        for span in merge:
+            sheet.merge_cells(span)
+        workbook.save(tmp_path / "book.xlsx")
+        return tmp_path / "book.xlsx"
+
+    return book
+
+
+@pytest.fixture
+def call(capfd):
+    """The command, run in this process. Gives its exit code, its output and its errors."""
+
+    def run(*arguments):
+        code = main(list(map(str, arguments)))
+        return code, *capfd.readouterr()
+
+    return run

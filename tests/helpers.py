@@ -88,3 +88,14 @@ def summarize(folder, text, name="study"):
     (folder / f"{name}.yaml").write_text(text, encoding="utf-8")
     snakemake(folder, f"results/{name}/summary.csv", studies=[f"{name}.yaml"])
     return folder / "results" / name
+
+
+def cells(reading):
+    """A table as read, as lists by name with None for gaps."""
+    return {
+        column.name: [
+            None if gap else value if column.numeric else column.states[value]
+            for value, gap in zip(column.values.tolist(), column.missing, strict=True)
+        ]
+        for column in reading.table
+    }

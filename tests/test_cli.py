@@ -8,7 +8,6 @@ from helpers import dataset_of, measure, patients, rows_of, tenfold
 from sklearn.metrics import accuracy_score
 
 from tenfold import api
-from tenfold.cli import main
 from tenfold.data.cases import read_cases
 from tenfold.errors import TenfoldError
 from tenfold.runner.studies import load_study
@@ -55,15 +54,6 @@ def study(tmp_path_factory):
 @pytest.fixture
 def results(study):
     return study[0] / "results/my _table_"
-
-
-@pytest.fixture
-def call(capfd):
-    def run(*arguments):
-        code = main(list(map(str, arguments)))
-        return code, *capfd.readouterr()
-
-    return run
 
 
 def test_run_prints_the_comparison_and_the_report(study, results):

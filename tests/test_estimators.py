@@ -1,7 +1,8 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
-from helpers import patients
+from helpers import dataset_of, patients
 from sklearn.metrics import accuracy_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -9,7 +10,9 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import check_estimator
 
 from tenfold import estimators
-from tenfold.errors import TenfoldError
+from tenfold.errors import TenfoldError, TenfoldWarning
+from tenfold.models.kinds import model_class
+from tenfold.study.options import Tuning
 
 CLASSES = [
     getattr(estimators, f"{name}Classifier")
@@ -48,12 +51,9 @@ def test_options_can_be_searched(cases):
 
 def test_weights_of_evidence_in_naive_bayes_are_likelihood_ratios():
     X, y = pd.DataFrame({"test": list("+++-+---"), "other": list("ababcccc")}), list("iiiiwwww")
-    told = (
-        estimators.NaiveBayesClassifier(alpha=1)
-        .fit(X, y)
-        .explain(X[:1].assign(other="new"))
-        .iloc[0]
-    )
+    model = estimators.NaiveBayesClassifier(alpha=1).fit(X, y)
+    with pytest.warns(TenfoldWarning, match="'other' has a value that training never saw"):
+        told = model.explain(X[:1].assign(other="new")).iloc[0]
     assert told.predicted == "i"
     assert told.evidence_test == pytest.approx(np.log((3 + 1) / (1 + 1)))
     assert np.isnan(told.evidence_other)
@@ -83,3 +83,58 @@ def test_the_score_is_scikit_learns_accuracy(cases, kind):
     y = y.mask(y.index < 9, "unseen").astype(kind)
     expected = accuracy_score(y, model.predict(X), sample_weight=weights)
     assert model.score(X, y, weights) == pytest.approx(expected)
+
+
+def test_frames_and_rows_are_typed_as_a_file_is(tmp_path):
+    frame = patients(150, gaps=0.1)
+    y = frame.pop("disease")
+    X = frame.assign(
+        stay=pd.to_timedelta((frame.marker + 5).round(1), "D").dt.round("min"),
+        frail=frame.age > 55,
+        box=np.where(frame.marker > 1, "x", None),
+        seen=pd.date_range("2024-01-01", periods=150),
+        pid=np.arange(150) + 300,
+    )
+    X.assign(disease=y).to_csv(tmp_path / "t.csv", index=False)
+    dataset, kind = dataset_of(tmp_path / "t.csv", "disease"), model_class("tan")
+    study = kind.learn(kind.options_type(), dataset, Tuning())
+    expected = study.probabilities(study.align(dataset.table)).T
+    assert [*study.features] == ["age", "marker", "smoker", "ward", "stay", "frail", "box"]
+    for data in (X, pl.from_pandas(X), X.drop(columns="pid").to_numpy().tolist()):
+        with pytest.warns(TenfoldWarning, match="left out"):
+            model = estimators.TANClassifier().fit(data, y)
+        assert model.predict_proba(data) == pytest.approx(expected)
+        assert isinstance(data, list) or [*model.model_.features] == [*study.features]
+
+
+def test_default_readings_can_be_overridden():
+    X = pd.DataFrame({"n": range(60), "gene": ["AA", "Aa", "NA"] * 20, "x": [0.5, 1] * 30})
+    with pytest.warns(TenfoldWarning) as caught:
+        model = estimators.KNNClassifier(1).fit(X.replace("NA", "bb"), X.n < 20)
+    assert (len(caught), [*model.model_.features]) == (2, ["gene", "x"])
+    model = estimators.KNNClassifier(1, numeric=["n"]).fit(X.astype({"gene": "category"}), X.n < 20)
+    assert model.model_.features == {"n": None, "gene": ("AA", "Aa", "NA"), "x": None}
+    assert estimators.KNNClassifier(1).fit(X[["n"]], X.n < 20).score(X[["n"]], X.n < 20) == 1
+
+
+def test_ones_and_zeros_stand_for_true_and_false():
+    frame = patients()
+    X = pd.DataFrame({"smokes": frame.smoker == "yes"})
+    model = estimators.NaiveBayesClassifier().fit(X, frame.disease)
+    assert (model.predict_proba(X.astype(int)) == model.predict_proba(X)).all()
+    assert len(np.unique(model.predict_proba(X)[:, 0])) == 2
+
+
+def test_bad_arguments_are_named():
+    X, y = [[0.5], [1], [2], [4]] * 5, [0, 0, 1, 1] * 5
+    assert estimators.KNNClassifier(threads=-1).fit(X, y).score(X, y) == 1
+    with pytest.raises(TenfoldError, match=r"'inf' \(position 2\)"):
+        estimators.TANClassifier().fit(pd.DataFrame({"x": [0, 1, np.inf, 1] * 5}), y)
+    for model, classes, groups, message in [
+        (estimators.KNNClassifier(), y, [1, 2], "one value for each of the 20 rows"),
+        (estimators.TANClassifier(), ["a", 1] * 10, None, "mix text and numbers"),
+        (estimators.TANClassifier(), pd.Series(["a", 1] * 10), None, "mix text and numbers"),
+        (estimators.KNNClassifier(threads=-3), y, None, "no number of cores"),
+    ]:
+        with pytest.raises(TenfoldError, match=message):
+            model.fit(X, classes, groups)

@@ -15,6 +15,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from tenfold.core.storage import read_json
 from tenfold.data import frames
 from tenfold.data.cases import read_cases
+from tenfold.data.memory import Frame, as_categories
 from tenfold.errors import TenfoldError
 from tenfold.models.base import FORMAT
 from tenfold.models.kinds import KINDS, model_class
@@ -27,8 +28,8 @@ OPTIONS = {kind: {} for kind in KINDS} | {"knn": {"k": 5}, "sklearn": {"estimato
 
 
 def dataset(frame):
-    target = frames.to_column("disease", frame.disease, numeric=False)
-    return frames.to_dataset(frames.named_columns(frame.drop(columns="disease")), target)
+    target = as_categories("disease", frame.disease)
+    return frames.to_dataset(Frame(frame.drop(columns="disease")), target)
 
 
 def learn(kind, frame, **options):
@@ -41,7 +42,7 @@ def predict(model, frame):
 
 
 def table_of(model, frame):
-    return frames.to_cases(frames.named_columns(frame), model.features, len(frame))
+    return read_cases(Frame(frame), model.record["reading"], list(model.features)).table
 
 
 @pytest.fixture

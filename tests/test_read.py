@@ -11,10 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from helpers import cells
 from openpyxl import Workbook
 
 from tenfold.data.reading import limits
-from tenfold.data.reading.layout import ReadOptions
+from tenfold.data.reading.options import ReadOptions
 from tenfold.data.reading.read import read_table
 from tenfold.errors import TableError
 
@@ -22,41 +23,6 @@ CLEAN = "dose,site,class\n1.5,arm,a\n2.25,leg,b\n3,arm,a\n,leg,b\n"
 ROWS = [["dose", "site", "class"], [1.5, "arm", "a"], [2.25, "leg", "b"], [3, "arm", "a"]]
 ROWS.append([None, "leg", "b"])
 CELLS = {"dose": [1.5, 2.25, 3, None], "site": ["arm", "leg"] * 2, "class": ["a", "b"] * 2}
-
-
-def cells(reading):
-    return {
-        column.name: [
-            None if gap else value if column.numeric else column.states[value]
-            for value, gap in zip(column.values.tolist(), column.missing, strict=True)
-        ]
-        for column in reading.table
-    }
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(content):
-        path = tmp_path / "my table.csv"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
-
-
-@pytest.fixture
-def book(tmp_path):
-    def book(**sheets):
-        workbook = Workbook()
-        workbook.remove(workbook.active)
-        for name, rows in sheets.items():
-            sheet = workbook.create_sheet(name)
-            for row in rows:
-                sheet.append(row)
-        workbook.save(tmp_path / "book.xlsx")
-        return tmp_path / "book.xlsx"
-
-    return book
 
 
 SAVED_AS = {
@@ -80,6 +46,7 @@ SAVED_AS = {
     "trailing separator in the rows": CLEAN.replace("\n", ",\n").replace("class,", "class"),
     "blank columns": CLEAN.replace(",", ",,"),
     "totals": CLEAN + "Total,,\n",
+    "single quotes": CLEAN.replace("arm", "'arm'").replace("leg", "'leg'").replace("1.5", "'1.5'"),
     "gzip": gzip.compress(CLEAN.encode()),
 }
 
@@ -165,7 +132,7 @@ FAULTS = {
     "empty": (b"", "is empty"),
     "blank": (b"\n \n", "is empty"),
     "header only": ("dose,class\n", "no rows"),
-    "binary": (bytes(range(256)), "not utf-8 text"),
+    "binary": (bytes(range(256)) * 2, "in a binary format, which Tenfold does not read"),
     "cut gzip": (gzip.compress(LONG.encode())[:-12], "cut short"),
     "damaged xlsx": (b"PK\x03\x04" + bytes(50), "not a workbook"),
     "damaged Parquet": (b"PAR1\x15" + bytes(50), "damaged"),

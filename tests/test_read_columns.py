@@ -1,12 +1,14 @@
 """How columns are typed, in training tables and in new cases."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tenfold.data.cases import read_cases
 from tenfold.data.dataset import Dataset
 from tenfold.data.external import read_external
-from tenfold.data.reading.layout import ReadOptions
+from tenfold.data.reading.options import ReadOptions
 from tenfold.data.reading.read import read_table
 from tenfold.errors import TableError
 
@@ -15,11 +17,13 @@ SCATTERED = [str(i * 37 % 101 + 1000) for i in range(40)]
 
 @pytest.fixture
 def column(tmp_path):
-    def column(cells, name="x", missing=(), decimal=None, **roles):
+    def column(cells, name="x", missing=(), decimal=None, not_missing=(), **roles):
         path = tmp_path / "table.tsv"
         rows = (f"{cell}\t{'ab'[i % 2]}\n" for i, cell in enumerate(cells))
         path.write_text(f"{name}\tclass\n" + "".join(rows), encoding="utf-8")
-        options = ReadOptions(header=True, missing=missing, decimal=decimal)
+        options = ReadOptions(
+            header=True, missing=missing, decimal=decimal, not_missing=not_missing
+        )
         reading = read_table(path, options, **roles)
         return reading.table[name], reading.profiles[0]
 
@@ -46,7 +50,12 @@ def column(tmp_path):
         ("doors", ["2", "3", "4", "5more"] * 5, "categorical"),
         ("date", ["april", "may"] * 5, "categorical"),
         ("x", [f"{120 + i}/80" for i in range(25)] * 4, "categorical"),
-        ("x", ["7", "7.0", ""], "constant"),
+        ("x", ["7", "7.0"], "constant"),
+        ("x", ["called back", "", ""], "constant"),
+        ("diagnosis_id", [4, 9, 12] * 10, "categorical"),
+        ("id", ["a", "b", "c"] * 10, "categorical"),
+        ("patient_id", [*range(8)] * 5, "identifier"),
+        ("x", ["10:30:00", "23:59:59"] * 5, "date"),
         ("x", ["?", ""], "empty"),
     ],
 )
@@ -137,7 +146,7 @@ def test_measurements_never_turn_into_categories(column, cells):
     ("cells", "values"),
     [
         (["1,234", "2,5"], [1.234, 2.5]),
-        (["1,234", "2.5"], [1234, 2.5]),
+        (["1,234", "2,000.5"], [1234, 2000.5]),
         (["1.234,5", "7"], [1234.5, 7]),
         (["1 234", "−7", "+1e+2"], [1234, -7, 100]),
         (["1.234", "2.500"], [1.234, 2.5]),
@@ -153,6 +162,76 @@ def test_a_doubtful_comma_is_not_guessed(column):
         column(cells)
     assert column(cells, decimal=",")[0].values.tolist() == [12, 1.234]
     assert column(cells, decimal=".")[0].values.tolist() == [12, 1234]
+
+
+@pytest.mark.parametrize(
+    ("cells", "as_comma", "as_point"),
+    [
+        (["1,750", "0.8"], [1.75, 0.8], [1750, 0.8]),
+        (["1.750", "0,8"], [1750, 0.8], [1.75, 0.8]),
+        (["1,5", "0.8"], [1.5, 0.8], [1.5, 0.8]),
+    ],
+)
+def test_mixed_marks_stop_until_the_study_says_which(column, cells, as_comma, as_point):
+    with pytest.raises(TableError, match=r"\(line \d\) beside .*`decimal:"):
+        column(cells)
+    assert column(cells, decimal=",")[0].values.tolist() == as_comma
+    assert column(cells, decimal=".")[0].values.tolist() == as_point
+
+
+def test_no_key_settles_a_mark_that_is_used_both_ways(column):
+    with pytest.raises(TableError, match="mixes decimal marks"):
+        column(["1.750", "0.8", "2,5"], decimal=",")
+
+
+def test_another_column_does_not_make_thousands(tmp_path):
+    (path := tmp_path / "t.csv").write_text("a;b\n0.5;1,250\n1.5;3,125\n")
+    with pytest.raises(TableError, match="`decimal:"):
+        read_table(path)
+
+
+@pytest.mark.parametrize("gap", [".", "-", "--", "–", "#DIV/0!", "#VALUE!"])
+def test_dots_dashes_and_error_words_among_numbers_are_gaps(column, gap):
+    values, profile = column([0, 1, gap, 2, gap, 1])
+    np.testing.assert_array_equal(values.values, [0, 1, np.nan, 2, np.nan, 1])
+    assert profile.missing == {gap: 2}
+
+
+def test_a_dash_among_words_is_a_result(column):
+    assert column(["-", "+", "++", "-"])[0].states == ("+", "++", "-")
+    assert column(["-", "1", "2", "-"], categorical=["x"], not_missing=("-",))[1].distinct == 3
+
+
+@pytest.mark.parametrize("ticks", [["x", "X"], ["1", "1.0"], ["Yes", "Yes"]])
+def test_ticked_or_blank_is_a_feature(column, ticks):
+    values, profile = column(["", ticks[0], "", ticks[1], ""])
+    assert (profile.kind, values.values.tolist()) == ("categorical", [0, 1, 0, 1, 0])
+
+
+def test_durations_are_seconds(column):
+    cells = ["1 days 02:00:00", "0 days 00:00:01.5", "-1 days +23:00:00", "3 days", "36:15:00"]
+    assert column(cells)[0].values.tolist() == [93_600, 1.5, -3600, 259_200, 130_500]
+    assert column(["1:30", "0:45"], numeric=["x"])[0].values.tolist() == [5400, 2700]
+
+
+def test_default_readings_can_be_overridden(column):
+    assert column(["EU", "NA", "?"], not_missing=("NA",))[0].states == ("EU", "NA")
+    cells = ["AA", "Aa", "aa", "unknown"]
+    assert column(cells)[1].distinct == 2
+    assert column(cells, exact=["x"])[0].states == tuple(cells)
+
+
+def test_classes_merge_the_targets_values(column):
+    cells = ["0", "2.0", "1", "?", "0", "Present"]
+    classes = {"present": ["1", "2"], "absent": ["0"]}
+    target, _ = column(cells, target="x", classes=classes)
+    assert (target.states, target.values.tolist()) == (("present", "absent"), [1, 0, 0, -1, 1, 0])
+    target, _ = column(["x", "", "x", ""], target="x", classes={"no": [""], "yes": ["x"]})
+    assert target.values.tolist() == [1, 0, 1, 0]
+    with pytest.raises(TableError, match="also holds '3'"):
+        column([*cells, "3"], target="x", classes=classes)
+    with pytest.raises(TableError, match="lists '1' twice"):
+        column(cells, target="x", classes={"a": ["0", "1"], "b": ["1", "2"]})
 
 
 def test_identifiers_are_compared_exactly(column):
@@ -178,7 +257,7 @@ def test_an_external_tables_groups_are_matched_too(tmp_path):
     )
     reading = read_table(path, target="y", group="patient")
     study = Dataset(reading.table, np.arange(60), "y", ["x"], "patient", {"schema": reading.schema})
-    assert np.bincount(read_external(path, study, ["x"]).groups).tolist() == [2] * 30
+    assert np.bincount(read_external(path, study, ["x"], {}).groups).tolist() == [2] * 30
 
 
 def test_too_many_categories(column):
@@ -238,6 +317,41 @@ def test_cases_keep_close_states_apart(cases):
     names = ["gene", "code"]
     read = cases(training, "gene,code\nAa,1.10\naA,1.100\n", names, categorical=names)
     assert [column.values.tolist() for column in read.table] == [[1, 3], [1, 3]]
+
+
+def test_cases_inherit_ticks_names_and_durations(cases):
+    training = "box,region,stay\nx,NA,2 days\n,EU,3 days\nx,EU,1 days 12:00:00\n"
+    names, options = ["box", "region", "stay"], ReadOptions(not_missing=("NA",))
+    table = cases(training, "box,region,stay\n,NA,12:00:00\nX,,\n", names, options).table
+    assert [table[name].values.tolist() for name in names[:2]] == [[0, 1], [1, -1]]
+    np.testing.assert_array_equal(table["stay"].values, [43_200, np.nan])
+    with pytest.raises(TableError, match="should hold durations"):
+        cases(training, "stay,box\n3,x\n", ["stay"])
+
+
+def test_truth_values_and_numbers_stand_for_each_other(cases):
+    table = cases("a,b\nTRUE,1\nFALSE,0\n", "a,b\n1,true\n0.0,False\n", ["a", "b"]).table
+    assert [column.values.tolist() for column in table] == [[1, 0], [1, 0]]
+
+
+def test_a_few_new_cases_lose_no_row(cases):
+    new = "a,b\nyes,yes\n" + "no,no\n" * 5
+    assert cases("a,b\n" + "yes,no\nno,yes\n" * 9, new, ["a", "b"]).table.rows == 6
+
+
+def test_a_schema_of_the_first_version_reads_as_it_did(tmp_path):
+    columns = [
+        {"name": "dose", "kind": "numeric"},
+        {"name": "kids", "kind": "categorical", "states": ["-", ".", "1"]},
+        {"name": "sex", "kind": "categorical", "states": ["'F'", "'M'"]},
+    ]
+    schema = {"version": 1, "encoding": "utf-8", "separator": ";", "decimal": ".", "missing": []}
+    schema |= {"width": None, "target": "y", "columns": columns}
+    (path := tmp_path / "new.csv").write_text("dose;kids;sex\n1,250;.;'M'\n2.5;-;'F'\n")
+    table = read_cases(path, schema, ["dose", "kids", "sex"]).table
+    assert [column.values.tolist() for column in table] == [[1250, 2.5], [1, 0], [1, 0]]
+    pq.write_table(pa.table({"dose": pa.array([1500], pa.duration("ms"))}), path)
+    assert read_cases(path, schema, ["dose"]).table["dose"].values.tolist() == [1500]
 
 
 def test_cases_without_a_header_go_by_position(cases):

@@ -16,6 +16,8 @@ from tenfold.errors import TableError
         ("breast-cancer-wisconsin.data", "column_11", 699, 9, 16, {"column_1": "identifier"}),
         ("acute_inflammations.data", "column_8", 120, 7, 0, {}),
         ("CTG.xlsx", "NSP", 2126, 30, 0, {"DR": "constant", "CLASS_2": "copy", "NSP_2": "copy"}),
+        ("ex2.dta", "KMIKAT", 450, 1, 0, {}),
+        ("vote.arff", "Class", 435, 16, 392, {}),
     ],
 )
 def test_published_files(outside_data, file, target, rows, features, gaps, others):
@@ -27,6 +29,19 @@ def test_published_files(outside_data, file, target, rows, features, gaps, other
     } == others
     assert len(kinds) - len(others) == features
     assert sum(sum(p.missing.values()) for p in reading.profiles if p.name != target) == gaps
+
+
+def test_spss_labels_are_kept(outside_data):
+    reading = read_table(outside_data / "as-published/TBI.sav", target="d.unfav")
+    table = reading.table
+    assert (table.rows, len(table["cause"].states), len(table["trial"].states)) == (2159, 5, 2)
+    assert table["d.gos"].states[:2] == ("dead", "vegetative")
+    assert reading.codebook.variables["age"] == "Age in years"
+
+
+def test_a_surveys_second_header_row_is_no_case(outside_data):
+    path, target = outside_data / "as-published/steak-risk-survey.csv", "Do you eat steak?"
+    assert read_table(path, target=target).table[target].counts().tolist() == [109, 430]
 
 
 def test_the_damaged_file_is_refused_by_line(outside_data):

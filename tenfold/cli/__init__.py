@@ -4,12 +4,13 @@ import argparse
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
 from tenfold import __version__
-from tenfold.errors import TenfoldError
+from tenfold.errors import TenfoldError, TenfoldWarning
 
 BAD_INPUT = 2
 
@@ -23,7 +24,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return import_module(f"tenfold.cli.{given.command}").main(given)
+        with warnings.catch_warnings(action="always", category=TenfoldWarning):
+            warnings.showwarning = lambda message, *_: print(f"tenfold: {message}", file=sys.stderr)
+            return import_module(f"tenfold.cli.{given.command}").main(given)
     except TenfoldError as error:
         print(f"tenfold: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -52,10 +55,12 @@ def _parser() -> argparse.ArgumentParser:
         )
 
     init = command("init", "Write a study file beside a table, and show how it was read.")
-    init.add_argument("table", type=Path, help="delimited text (gzipped or not), xlsx or Parquet")
+    init.add_argument("table", type=Path, help="CSV, xlsx, Parquet, SPSS, Stata, SAS, ARFF, ...")
     init.add_argument("--target", required=True, metavar="COLUMN", help="the column of classes")
     keys = init.add_argument_group("keys of the study file, for a table that needs them")
     keys.add_argument("--header", help="true, false, or the header's line number")
+    keys.add_argument("--lines", help="the lines that hold cases, such as 3-120 or 3-")
+    keys.add_argument("--classes", help="merged values, such as '{no: [0], yes: [1, 2]}'")
     keys.add_argument("--sheet", help="the name of a workbook's sheet")
     keys.add_argument("--separator", help="the character between cells")
     keys.add_argument("--decimal", help="the decimal mark")
@@ -63,6 +68,8 @@ def _parser() -> argparse.ArgumentParser:
     keys.add_argument("--group", metavar="COLUMN", help="rows that must stay together")
     for key, metavar, purpose in [
         ("missing", "TEXT", "one more marker of a missing value"),
+        ("not-missing", "TEXT", "a name, such as NA, that is no missing value"),
+        ("exact", "COLUMN", "a column whose spellings stay apart"),
         ("drop", "COLUMN", "a column that is no feature"),
         ("categorical", "COLUMN", "a column of categories"),
         ("numeric", "COLUMN", "a column of numbers"),
@@ -91,8 +98,17 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--explain", action="store_true", help="add weights of evidence, or neighbours"
     )
-    for key in ("sheet", "separator", "decimal", "encoding"):
+    predict.add_argument(
+        "--trust",
+        action="store_true",
+        help="load a scikit-learn model that skops does not vouch for",
+    )
+    for key in ("lines", "sheet", "separator", "decimal", "encoding"):
         predict.add_argument(f"--{key}", help="as in a study file, for this table")
+    predict.add_argument("--header", type=int, metavar="LINE", help="the header's line number")
+    predict.add_argument(
+        "--missing", action="append", metavar="TEXT", help="one more marker of a missing value"
+    )
     export.add_argument(
         "-o", "--output", type=Path, required=True, metavar="FILE", help="a .bif or .xdsl"
     )

@@ -11,7 +11,7 @@ from tenfold.models.predictor import Predictor
 def main(given: Namespace) -> int:
     network = Predictor.open(given.results, given.model).model.network
     check_output(given.output, given.results)
-    if given.output.exists():  # it may be the graph that someone drew
+    if given.output.is_file():  # it may be the graph that someone drew
         raise TenfoldError(f"{given.output} exists already. Choose another name, or delete it.")
     write_network(network, given.output)
     return 0

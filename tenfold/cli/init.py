@@ -21,6 +21,7 @@ _SUGGESTIONS = {
     "positive": "CLASS  # of two classes, the one to detect; the default is the rarer",
     "drop": "[COLUMN]  # no features, such as anything recorded after the outcome",
     "group": "COLUMN  # rows of one patient or site never sit on both sides of a split",
+    "classes": "{absent: [0], present: [1, 2, 3]}  # merge the target's values",
     "categorical": "[COLUMN]  # numbers that are codes",
     "missing": "[-999]  # more markers of a missing value",
     "holdout": "{fraction: 0.3, stratify: true}  # rows kept aside for the chosen model",
@@ -43,10 +44,14 @@ def main(given: Namespace) -> int:
         )
     keys = {k: v for k, v in vars(given).items() if k in Settings.model_fields and v is not None}
     try:
+        if "classes" in keys:
+            keys["classes"] = yaml.load(keys["classes"], yaml.BaseLoader)
         settings = Settings.model_validate(keys | {"table": table.name})
     except ValidationError as error:
         fault = main_fault(error)
         raise TenfoldError(f"--{fault['loc'][0]}: {explain(fault, Settings)}") from None
+    except yaml.YAMLError:
+        raise TenfoldError("--classes: write them as in '{no: [0], yes: [1, 2]}'.") from None
     with keys_as_options(vars(given)):
         dataset = ingest(settings.model_dump(), table)
     write_text(path, _study_text(settings.model_dump(include=set(keys)), dataset))
@@ -57,8 +62,11 @@ def main(given: Namespace) -> int:
 
 def _study_text(keys: Record, dataset: Dataset) -> str:
     def line(key: str, value: Any) -> str:
-        flow = None if isinstance(value, list) else False
-        return yaml.safe_dump({key: value}, allow_unicode=True, default_flow_style=flow).rstrip()
+        flow = None if isinstance(value, list | dict) else False
+        text = yaml.safe_dump(
+            {key: value}, allow_unicode=True, default_flow_style=flow, sort_keys=False
+        )
+        return text.rstrip()
 
     lines = [
         "# A Tenfold study. Only `table` and `target` are required; paths start at this file.",

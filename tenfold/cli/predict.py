@@ -2,37 +2,35 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from tenfold.cli.terminal import check_output, keys_as_options
-from tenfold.core.storage import replacing
-from tenfold.data.cases import Cases, read_cases
-from tenfold.data.reading.layout import ReadOptions
+from tenfold.core.storage import read_json, replacing
+from tenfold.data.cases import Cases
+from tenfold.data.reading.options import KEYS
 from tenfold.data.writing import write_rows
-from tenfold.errors import TenfoldError, listing
+from tenfold.errors import TenfoldError
 from tenfold.models.predictor import Predictor
+from tenfold.models.scoring import cases_for
 
 _BLOCK_ROWS = 2**18
+_STUDY_SUFFIXES = (".yaml", ".yml")
 
 
 def main(given: Namespace) -> int:
     output: Path | None = given.output
-    predictor = Predictor.open(given.results, given.model)
-    check_output(output, given.results, given.table)
-    if output and output.suffix.lower() in (".xlsx", ".xls", ".parquet", ".gz"):
-        raise TenfoldError(f"{output}: this command writes CSV. End the name in .csv.")
-    schema = predictor.model.record["reading"]
-    layout = {key: getattr(given, key) for key in ("sheet", "separator", "decimal")}
-    options = ReadOptions(encoding=given.encoding or schema["encoding"], **layout)
+    predictor = Predictor.open(given.results, given.model, given.trust)
+    if output:
+        check_output(output, given.results, given.table)
+        _check_replaceable(output, given.results)
+    keys = {key: value for key in KEYS if (value := getattr(given, key, None)) is not None}
     with keys_as_options(vars(given)):
-        cases = read_cases(given.table, schema, list(predictor.model.features), options)
-    for name, states in predictor.model.features.items():
-        if states and (new := [s for s in cases.table[name].seen().labels if s not in states]):
-            unseen = f"values that training never saw, read as missing: {listing(new, 5)}"
-            print(f"tenfold: {name!r} has {unseen}.", file=sys.stderr)
+        cases = cases_for(predictor, given.table, **keys)
     if output is None:
         _write(sys.stdout.buffer, predictor, cases, given.explain)
         sys.stdout.buffer.flush()
@@ -40,6 +38,46 @@ def main(given: Namespace) -> int:
         with replacing(output) as draft, draft.open("wb") as file:
             _write(file, predictor, cases, given.explain)
     return 0
+
+
+def _check_replaceable(output: Path, results: Path) -> None:
+    target = output.resolve()
+    suffix = target.suffix.lower()
+    if target.is_file() and (suffix in _STUDY_SUFFIXES or not _holds_predictions(target)):
+        names = {Path(name).name for name in _tables_of_results(results)}
+        folders = {Path(), output.parent, target.parent, results.resolve().parent.parent}
+        tables = {table for folder in folders for table in _tables_of_studies(folder)}
+        if suffix in _STUDY_SUFFIXES or {output.name, target.name} & names or target in tables:
+            raise TenfoldError(f"{output} is a study's table or study file. Choose another name.")
+    if suffix in (".xlsx", ".xls", ".ods", ".parquet", ".gz", ".sav", ".dta", ".bif", ".xdsl"):
+        raise TenfoldError(f"{output}: this command writes CSV. End the name in .csv.")
+
+
+def _holds_predictions(path: Path) -> bool:
+    with path.open("rb") as file:
+        header = file.readline(1 << 16)
+    return header.startswith(b"row,") and b",predicted," in header
+
+
+def _tables_of_results(results: Path) -> Iterator[str]:
+    """The folder may have moved, so only their names are known."""
+    with suppress(OSError, ValueError, KeyError):
+        yield from _tables_named(read_json(results / "results.json")["study"])
+
+
+def _tables_of_studies(folder: Path) -> Iterator[Path]:
+    from tenfold.study.file import StudyFile  # slow to import, and seldom needed
+
+    for path in (path for suffix in _STUDY_SUFFIXES for path in folder.glob(f"*{suffix}")):
+        with suppress(TenfoldError):
+            for name in _tables_named(StudyFile(path).contents):
+                yield (folder / Path(name).expanduser()).resolve()
+
+
+def _tables_named(study: Any) -> list[str]:
+    sources = [study.get("table"), study.get("external")]
+    names = [each.get("table") if isinstance(each, dict) else each for each in sources]
+    return [name for name in names if isinstance(name, str)]
 
 
 def _write(file: BinaryIO, predictor: Predictor, cases: Cases, explain: bool) -> None:

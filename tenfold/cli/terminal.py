@@ -13,10 +13,8 @@ def table_lines(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in shown]
 
 
-def check_output(output: Path | None, *inputs: Path) -> None:
+def check_output(output: Path, *inputs: Path) -> None:
     """Refuse to write over an input, or over any file in an input folder."""
-    if output is None:
-        return
     if not output.parent.is_dir() or output.is_dir():
         raise TenfoldError(
             f"{output}: no file can be written here. Name one in a folder that exists."
@@ -34,5 +32,5 @@ def keys_as_options(keys: Collection[str]) -> Iterator[None]:
         advised = [key for key in error.keys if key in keys]
         if not advised:
             raise
-        options = " or ".join(f"--{key}" for key in advised)
+        options = " or ".join(f"--{key.replace('_', '-')}" for key in advised)
         raise TenfoldError(f"{error}\nWith this command, use {options}.") from None

@@ -5,11 +5,14 @@ takes longer than reading most tables.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from datetime import timedelta
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from tenfold.core.table import Column
 
 TEXT = pa.large_string()
 
@@ -34,17 +37,47 @@ def from_numpy(values: np.ndarray, gaps: np.ndarray | None = None) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
+def from_column(column: Column) -> pa.Array:
+    """Numbers, or dictionary-coded text, with nulls for gaps."""
+    values = from_numpy(column.values, column.missing)
+    if column.numeric:
+        return values
+    return pa.DictionaryArray.from_arrays(values, strings(column.labels))
+
+
 def keep(array: pa.Array, wanted: np.ndarray) -> pa.Array:
     return array if wanted.all() else array.take(from_numpy(np.flatnonzero(wanted)))
 
 
 def as_text(array: pa.Array) -> pa.Array:
     """Cells of any type as text, with nulls empty."""
+    if array.type == TEXT and not array.null_count:
+        return array
+    if pa.types.is_duration(array.type):
+        lengths = array.cast(pa.duration("us"), safe=False).to_pylist()
+        return strings("" if length is None else duration_text(length) for length in lengths)
     try:
         array = array.cast(TEXT)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, records and raw bytes
         return strings("" if cell is None else str(cell) for cell in array.to_pylist())
     return array.fill_null(strings([""])[0]) if array.null_count else array
+
+
+def duration_text(length: timedelta) -> str:
+    """Always with its days, so that it cannot pass for a time of day."""
+    return f"{length.days} days, {timedelta(0, length.seconds, length.microseconds)}"
+
+
+def is_stored_number(kind: pa.DataType) -> bool:
+    return any(
+        test(kind) for test in (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal)
+    )
+
+
+def among(texts: pa.Array, values: Collection[str]) -> np.ndarray:
+    if len(texts) < 100:
+        return np.array([text in values for text in texts.to_pylist()], dtype=bool)
+    return to_numpy(pc.is_in(texts, value_set=strings(values)))
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:

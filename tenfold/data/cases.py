@@ -1,22 +1,26 @@
 """Read new cases as the training table was read."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from tenfold.core.table import Column, Table, translate
-from tenfold.data.reading.cells import Gatherer, Texts
-from tenfold.data.reading.columns import ColumnReader, Filled, spelling_key
+from tenfold.core.storage import Record
+from tenfold.core.table import MISSING, Column, Table, translate
+from tenfold.data.flags import BLANK
+from tenfold.data.reading.categories import TRUTH, matcher, merge_spellings, unambiguous
+from tenfold.data.reading.cells import Cells, Filled, Gatherer, Numbers, Texts
 from tenfold.data.reading.formats import TableFile
 from tenfold.data.reading.kinds import named_as_id
-from tenfold.data.reading.layout import Layout, ReadOptions
-from tenfold.data.reading.numerals import marker_spellings, plain_value
+from tenfold.data.reading.layout import Layout, name_key
+from tenfold.data.reading.measurements import NumberReader
+from tenfold.data.reading.numerals import marker_spellings, plain_value, read_durations
 from tenfold.data.reading.opening import open_table
+from tenfold.data.reading.options import ReadOptions
+from tenfold.data.reading.target import merger
 from tenfold.errors import TableError, listing
 
 
@@ -26,55 +30,181 @@ class Cases:
 
     table: Table
     ids: dict[str, pa.Array]
+    notes: list[str]  # on rows that were taken for no cases
 
 
 def read_cases(
-    path: Path, schema: dict[str, Any], names: Sequence[str], options: ReadOptions | None = None
+    source: Path | TableFile,
+    schema: Record,
+    names: Sequence[str],
+    options: ReadOptions | None = None,
+    *,
+    optional: Collection[str] = (),
+    spare: Sequence[str] = (),
 ) -> Cases:
     """Read the columns `names`, typed as in the `Reading` that gave `schema`.
 
-    A categorical column has the training states, followed by any that are new.
+    A categorical column has the training states, followed by any that are new. The table may lack
+    the names that are `optional`. The `spare` columns are added if they are there and can be read.
     """
     options = options or ReadOptions(encoding=schema["encoding"])
-    options = replace(options, missing=(*schema["missing"], *options.missing))
+    options = replace(
+        options,
+        missing=(*schema["missing"], *map(str, options.missing)),
+        not_missing=(*schema.get("not_missing", ()), *options.not_missing),
+    )
     trained = {column["name"]: column for column in schema["columns"]}
-    with open_table(Path(path), options, [*trained, *names]) as file:
+    with open_table(source, options, [*trained, *names]) as file:
+        reader = _CaseReader(file, schema, options)
+        names = [name for name in names if name in reader.called or name not in optional]
+        _check_names(file.layout, reader.called, names, trained)
+        if not file.layout.headed and schema["width"]:
+            _check_not_shifted(file, reader.called, schema)
+        return reader.read(names, [name for name in spare if name in reader.called])
+
+
+class _CaseReader:
+    """Reads the columns of one table as their entries in a schema describe them."""
+
+    def __init__(self, file: TableFile, schema: Record, options: ReadOptions) -> None:
+        self._file, self._schema, self._markers = file, schema, marker_spellings(options)
+        self._trained = {column["name"]: column for column in schema["columns"]}
+        self._kept = set(options.not_missing) - {""}
         layout = file.layout
-        if not layout.headed and schema["width"]:
-            layout.names = _names_by_position(layout, schema)
-            _check_not_shifted(file, schema)
-        else:
-            layout.names = _names_as_trained(layout, [*trained, *names])
-        _check_names(layout, names, trained)
-        ids = [
-            name
-            for name in layout.names
-            if (trained[name]["kind"] == "identifier" if name in trained else named_as_id(name))
-        ]
-        numeric = {name for name in names if trained.get(name, {}).get("kind") == "numeric"}
-        # 1,234 means what it did in training only in a file written the same way.
-        alike = file.separator is not None and file.separator == schema["separator"]
-        inherited = schema["decimal"] if alike else None
-        likely = options.decimal or layout.decimal or inherited
-        gatherer = Gatherer(file, marker_spellings(options.missing), likely)
-        cells = gatherer.gather({*names, *ids}, {*names, *ids} - numeric)
-        reader = ColumnReader(options.missing, options.decimal, likely, file.places)
-        columns = []
+        by_position = not layout.headed and schema["width"]
+        names = (
+            _names_by_position(layout, schema)
+            if by_position
+            else _names_as_trained(layout, self._trained)
+        )
+        # Each name of training, and what the table calls that column.
+        self.called = dict(zip(names, layout.names, strict=True))
+        stated, likely = _decimal_marks(file, schema, options)
+        self._numbers = NumberReader(file, replace(options, decimal=stated), likely, file.places)
+        self._gatherer = Gatherer(file, self._markers, likely)
+        self._gatherer.duration_ticks = schema["version"] == 1
+
+    def read(self, names: Sequence[str], spare: Sequence[str]) -> Cases:
+        ids = list(filter(self._is_identifier, self.called))
+        columns = {name: column for name in names if (column := self._as_trained(name))}
+        cells = self._gather([name for name in (*names, *spare, *ids) if name not in columns])
         for name in names:
-            each = cells[name]
-            if name in numeric or not isinstance(each, Texts):
-                columns.append(reader.numbers(each, name))
-            else:
-                states = trained.get(name, {}).get("states", [])
-                columns.append(_onto_states(name, reader.filled(each), states))
-        texts = {name: each for name in ids if isinstance(each := cells[name], Texts)}
+            columns[name] = columns.get(name) or self._column(name, cells[name])
+        for name in spare:
+            with suppress(TableError):
+                columns[name] = self._column(name, cells[name])
+        texts = {name: each for name in ids if isinstance(each := cells.get(name), Texts)}
         return Cases(
-            Table(columns, gatherer.rows),
+            Table((columns[n] for n in (*names, *spare) if n in columns), self._gatherer.rows),
             {name: each.cells().cast(pa.string()) for name, each in texts.items()},
+            self._file.layout.skipped + self._gatherer.skipped_cases(),
         )
 
+    def _entry(self, name: str) -> Record:
+        return self._trained.get(name, {"kind": None})
 
-def _names_by_position(layout: Layout, schema: dict[str, Any]) -> list[str]:
+    def _is_identifier(self, name: str) -> bool:
+        kind = self._entry(name)["kind"]
+        return kind == "identifier" if kind else named_as_id(name)
+
+    def _gather(self, names: list[str]) -> dict[str, Cells]:
+        def spelled(entry: Record) -> bool:
+            return entry["kind"] != "numeric" or "duration" in entry or "group" in entry
+
+        as_texts = {self.called[name] for name in names if spelled(self._entry(name))}
+        cells = self._gatherer.gather({self.called[name] for name in names}, as_texts)
+        return {name: cells[self.called[name]] for name in names}
+
+    def _as_trained(self, name: str) -> Column | None:
+        """The column, if its spellings are all states of training and so need no matching."""
+        entry = self._entry(name)
+        if entry.keys() == {"name", "kind", "states"} and (
+            column := self._file.coded(self.called[name])
+        ):
+            known = set(column.labels) <= set(entry["states"])
+            return (
+                Column(name, column.values, column.states).recode(entry["states"])
+                if known
+                else None
+            )
+        return None
+
+    def _column(self, name: str, cells: Cells) -> Column:
+        entry = self._entry(name)
+        self._file.check_column(self.called[name])
+        if isinstance(cells, Numbers):
+            values = cells.values
+        elif "group" in entry:
+            filled = Filled.of(cells, self._markers, self._kept)
+            return merge_spellings(name, filled, "exact" in entry)[0]
+        elif entry["kind"] == "numeric":
+            values = self._values(name, cells, entry)
+        else:
+            return self._categories(name, cells, entry)
+        for code, label in entry.get("labels", {}).items():
+            if label in self._markers:
+                values = np.where(values == plain_value(code), np.nan, values)
+        return Column(name, self._numbers.without_sentinels(values, {}))
+
+    def _values(self, name: str, cells: Texts, entry: Record) -> np.ndarray:
+        filled, own_name = Filled.of(cells, self._markers), self.called[name]
+        if "duration" in entry:
+            values, what = read_durations(filled.texts), "durations, such as 2 days 04:30:00"
+        else:
+            values, what = self._numbers.values(own_name, filled), "numbers"
+            for index in np.flatnonzero(np.isnan(values)).tolist():
+                values[index] = TRUTH.get(filled.texts[index].as_py().lower(), np.nan)
+        if np.isnan(values).any():
+            strays = self._numbers.strays(own_name, filled, values, what)
+            raise TableError(
+                f"{strays} Mend or empty the cells, or list them under `missing:`.",
+                keys=["missing"],
+            )
+        return filled.spread(values)
+
+    def _categories(self, name: str, cells: Texts, entry: Record) -> Column:
+        states = entry.get("states", [])
+        match = matcher(states, "exact" in entry)
+        if name == self._schema["target"] and self._schema.get("classes"):
+            match = merger(self._schema["classes"], "exact" in entry)
+        labels = entry.get("labels", {}) | self._file.codebook.values.get(self.called[name], {})
+        as_code = matcher(labels)
+
+        def state(text: str) -> str:
+            if text in self._markers or not labels:
+                return match(text) or text
+            label = labels.get(as_code(text), text)
+            return match(label) or match(text) or label
+
+        filled = Filled.of(cells.renamed(state), self._markers, self._kept.union(states))
+        found = filled.texts.to_pylist()
+        all_states = (*states, *sorted(set(found).difference(states)))
+        code = {each: index for index, each in enumerate(all_states)}
+        codes = translate(filled.codes, np.array([code[each] for each in found], dtype=int))
+        if "ticked" in entry:
+            codes = np.where(codes == MISSING, np.int8(code[BLANK]), codes)
+        return Column(name, codes, all_states)
+
+
+def _decimal_marks(
+    file: TableFile, schema: Record, options: ReadOptions
+) -> tuple[str | None, str | None]:
+    """The mark that is certain, and the one that is likely.
+
+    The training table's carries over if the study stated it, or to a file that is written the
+    same way, and never to one that proves the other. Only in such a file can 1.234 be thousands.
+    """
+    if options.decimal:
+        return options.decimal, options.decimal
+    mark, evident = schema["decimal"], file.layout.decimal
+    alike = file.separator is not None and file.separator == schema["separator"]
+    if evident not in (None, mark) or not (alike or schema.get("decimal_stated")):
+        return None, evident
+    certain = schema.get("decimal_stated", True) and (alike or mark == ".")
+    return (mark if certain else None), mark
+
+
+def _names_by_position(layout: Layout, schema: Record) -> list[str]:
     """Without a header, the columns must be those of training, with or without the target."""
     width = schema["width"]
     names = [f"column_{position}" for position in range(1, width + 1)]
@@ -88,14 +218,14 @@ def _names_by_position(layout: Layout, schema: dict[str, Any]) -> list[str]:
     )
 
 
-def _check_not_shifted(file: TableFile, schema: dict[str, Any]) -> None:
+def _check_not_shifted(file: TableFile, called: dict[str, str], schema: Record) -> None:
     """A file that is one column short may lack its identifier, and not the target."""
-    names, columns = file.layout.names, schema["columns"]
+    names, columns = list(called), schema["columns"]
     identifiers = [i for i, each in enumerate(columns) if each["kind"] == "identifier"]
     if schema["target"] in names or schema["target"] is None or not identifiers:
         return
     place = next(i for i, each in enumerate(columns) if each["name"] == schema["target"])
-    suspect = names[place - (identifiers[0] < place)]
+    suspect = called[names[place - (identifiers[0] < place)]]
     cells = Gatherer(file, (), None).gather({suspect}, {suspect})[suspect]
     found = (
         {text.strip() for text in cells.spellings.to_pylist()} if isinstance(cells, Texts) else {""}
@@ -109,43 +239,20 @@ def _check_not_shifted(file: TableFile, schema: dict[str, Any]) -> None:
 
 def _names_as_trained(layout: Layout, trained: Iterable[str]) -> list[str]:
     """The file's names, respelled where they differ from those of training only in case."""
-    absent = _unambiguous(set(trained).difference(layout.names), str.casefold)
-    unique = set(_unambiguous(layout.names, str.casefold).values()).difference(trained)
-    return [absent.get(name.casefold(), name) if name in unique else name for name in layout.names]
+    absent = unambiguous(set(trained).difference(layout.names), name_key)
+    unique = set(unambiguous(layout.names, name_key).values()).difference(trained)
+    return [absent.get(name_key(name), name) if name in unique else name for name in layout.names]
 
 
-def _check_names(layout: Layout, names: Sequence[str], trained: Iterable[str]) -> None:
-    present = set(layout.names)
+def _check_names(
+    layout: Layout, present: Iterable[str], names: Sequence[str], trained: Iterable[str]
+) -> None:
     if lacking := [name for name in names if name not in present]:
         found = f"Its columns are {listing(layout.names)}."
         raise TableError(
-            f"it lacks the column{'s' * (len(lacking) > 1)} {listing(lacking)}. "
+            f"it lacks the column{'s' if len(lacking) > 1 else ''} {listing(lacking)}. "
             + (found if layout.headed else "Give it a header with the training table's names.")
         )
     for repeat, name in layout.repeats.items():
         if name in names and repeat not in trained:
             raise TableError(f"it has two columns named {name!r}. Rename or delete one.")
-
-
-def _onto_states(name: str, filled: Filled, states: Sequence[str]) -> Column:
-    code = {state: index for index, state in enumerate(states)}
-    by_spelling, by_value = _unambiguous(states, spelling_key), _unambiguous(states, plain_value)
-    by_value.pop(None, None)
-    found = [
-        text
-        if text in code
-        else by_spelling.get(spelling_key(text)) or by_value.get(plain_value(text), text)
-        for text in filled.texts.to_pylist()
-    ]
-    for state in sorted(set(found).difference(code)):
-        code[state] = len(code)
-    new_codes = np.array([code[state] for state in found], dtype=int)
-    return Column(name, translate(filled.codes, new_codes), tuple(code))
-
-
-def _unambiguous(texts: Iterable[str], key: Callable[[str], Hashable]) -> dict[Hashable, str]:
-    """Each text by its key, unless another has the same key."""
-    groups = defaultdict(list)
-    for text in texts:
-        groups[key(text)].append(text)
-    return {each: group[0] for each, group in groups.items() if len(group) == 1}

@@ -27,6 +27,15 @@ def check_columns(
             raise TenfoldError(f"{target!r} is the target. Take it out of `{key}:`.")
 
 
+def ranges_of(table: Table) -> dict[str, tuple[float, float]]:
+    """The least and the greatest value of each numeric column."""
+    return {
+        each.name: (float(np.fmin.reduce(each.values)), float(np.fmax.reduce(each.values)))
+        for each in table
+        if each.numeric
+    }
+
+
 @dataclass(frozen=True)
 class Dataset:
     table: Table  # every column, also those that are no features

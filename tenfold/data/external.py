@@ -1,33 +1,84 @@
 """A second labelled table, read as the study's own was."""
 
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from tenfold.data.cases import read_cases
-from tenfold.data.dataset import Dataset
-from tenfold.data.reading.layout import ReadOptions
-from tenfold.data.reading.read import read_table
-from tenfold.errors import TableError, listing
+from tenfold.core.storage import Record
+from tenfold.core.table import Column
+from tenfold.data.cases import Cases, read_cases
+from tenfold.data.dataset import Dataset, ranges_of
+from tenfold.data.flags import find_flags, unknown
+from tenfold.data.reading.options import ReadOptions
+from tenfold.errors import TableError, listing, located
 
 
-def read_external(path: Path, original: Dataset, features: list[str]) -> Dataset:
-    name, classes, schema = original.target_name, original.target.labels, original.account["schema"]
-    table = read_cases(path, schema, [name, *features]).table
-    if strange := [label for label in table[name].seen().labels if label not in classes]:
+def read_external(
+    path: Path,
+    original: Dataset,
+    features: list[str],
+    layout: Record,
+    optional: Collection[str] = (),
+) -> Dataset:
+    """`layout` is the study's `external_layout`. The table may lack the `optional` features."""
+    name, classes = original.target_name, original.target.labels
+    cases = _read(path, original, features, layout, optional)
+    rows = np.flatnonzero(~cases.table[name].missing)
+    table = cases.table.take(rows)
+    known = original.table.select(each for each in features if each in table)
+    with located(path):
+        _check_classes(table[name], classes)
+        for column in known:
+            _check_spelling(table[column.name], column)
+    group = original.group_name if original.group_name in table.names else None
+    flags = find_flags(table, {each.name: each.states for each in known}, ranges_of(known))
+    account = {
+        "rows_read": cases.table.rows,
+        "rows": len(rows),
+        "grouped": group is not None,
+        "notes": cases.notes + [flag.summary for flag in flags],
+    }
+    groups = [table[group].numbered()] if group else []
+    table = table.with_columns([table[name].recode(classes), *groups])
+    return Dataset(table, rows, name, known.names, group, account)
+
+
+def _read(
+    path: Path, original: Dataset, features: list[str], layout: Record, optional: Collection[str]
+) -> Cases:
+    schema, names = original.account["schema"], [original.target_name, *features]
+    group = [original.group_name] if original.group_name else []
+    options = ReadOptions(**{"encoding": schema["encoding"]} | layout)
+    try:
+        return read_cases(path, schema, names + group, options, optional=[*optional, *group])
+    except TableError as error:
+        if keys := [key for key in error.keys if hasattr(options, key)]:
+            example = f"`external: {{table: {path.name}, {keys[0]}: ...}}`"
+            raise TableError(f"{error} For this table, the key goes in {example}.") from None
+        raise
+
+
+def _check_classes(target: Column, classes: Sequence[str]) -> None:
+    if strange := [label for label in target.seen().labels if label not in classes]:
         raise TableError(
-            f"{path}: the column {name!r} holds {listing(strange)}, but the study's classes are "
-            f"{listing(classes)}. Spell the classes alike in both tables."
+            f"the column {target.name!r} holds {listing(strange)}, but the study's classes are "
+            f"{listing(classes)}. Spell the classes alike in both tables, or list both spellings "
+            "under `classes:`."
         )
-    rows = np.flatnonzero(~table[name].missing)
-    if not len(rows):
-        raise TableError(f"{path}: the column {name!r} is empty. Validation needs known classes.")
-    groups = []
-    if group := original.group_name:
-        options = ReadOptions(encoding=schema["encoding"], missing=tuple(schema["missing"]))
-        groups = [
-            each.numbered() for each in read_table(path, options, group=group, only=[group]).table
-        ]
-    account = {"rows_read": table.rows, "rows": len(rows), "grouped": bool(groups)}
-    table = table.with_columns([table[name].recode(classes), *groups]).take(rows)
-    return Dataset(table, rows, name, features, group if groups else None, account)
+    if not len(target.values):
+        raise TableError(f"the column {target.name!r} is empty. Validation needs known classes.")
+
+
+def _check_spelling(column: Column, original: Column) -> None:
+    """A column that mostly holds unseen categories would make any model look bad."""
+    if column.numeric:
+        return
+    unseen = column.recode(original.labels).missing & ~column.missing
+    if 2 * unseen.sum() > (~unknown(column)).sum():
+        theirs, ours = column.take(unseen).seen().labels, original.labels
+        raise TableError(
+            f"the column {column.name!r} mostly holds {listing(theirs, 5)}, where the study's "
+            f"table has {listing(ours, 5)}. Spell them alike in both tables, or list the column "
+            "under `drop:`."
+        )

@@ -1,60 +1,25 @@
-"""Between pandas and Tenfold's typed columns, for the faces that notebooks call."""
+"""Datasets from DataFrames and arrays, and results as DataFrames, for the faces in Python."""
 
+import warnings
 from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tenfold.core.table import Column, Table, translate
+from tenfold.core.table import Column, Table
 from tenfold.data.dataset import Dataset
-from tenfold.errors import TenfoldError, listing
-
-
-def state_name(value: Any) -> str:
-    """1 and 1.0 are one state: a gap turns a pandas column of integers into floats."""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-
-
-def factorize(cells: Any) -> tuple[np.ndarray, list[Any]]:
-    """Codes, with -1 for a gap, and the value of each."""
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        array = cells.array
-        return array.codes, array.categories.tolist()
-    try:
-        codes, values = pd.factorize(cells)
-    except TypeError as error:
-        raise TypeError(
-            f"each cell of the argument must be a string or a number: {error}"
-        ) from None
-    return codes, values.tolist()
-
-
-def to_column(name: str, cells: Any, numeric: bool | None) -> Column:
-    """From a Series or an array. Unless told, numbers are numeric and the rest categorical."""
-    if numeric is None:
-        numbers = ("integer", "floating", "mixed-integer-float", "decimal")
-        numeric = cells.dtype.kind in "iuf" or pd.api.types.infer_dtype(cells) in numbers
-    if not numeric:
-        codes, values = factorize(cells.astype(object) if cells.dtype.kind == "S" else cells)
-        names = [state_name(value) for value in values]
-        states = {state: code for code, state in enumerate(sorted(set(names)))}
-        return Column(name, translate(codes, [states[each] for each in names]), tuple(states))
-    try:
-        plain = isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iufb"
-        floats = (
-            np.asarray(cells, float) if plain else pd.Series(cells).to_numpy(float, na_value=np.nan)
-        )
-    except (TypeError, ValueError) as error:
-        raise TenfoldError(f"the column {name!r} should hold numbers: {error}.") from None
-    if np.isinf(floats).any():
-        raise TenfoldError(f"the column {name!r} holds inf. Make it a number, or NaN for a gap.")
-    return Column(name, floats)
+from tenfold.data.memory import Frame, factorize
+from tenfold.data.reading.columns import FEATURE_KINDS
+from tenfold.data.reading.read import Reading, read_table
+from tenfold.errors import TenfoldError, TenfoldWarning, listing
 
 
 def to_target(name: str, cells: Any) -> tuple[Column, np.ndarray]:
     """The column of classes, and the classes themselves, sorted as scikit-learn has them."""
     codes, values = factorize(cells)
+    if len({isinstance(value, str) for value in values}) > 1:
+        raise TenfoldError(f"the classes mix text and numbers: {listing(values)}. Use one sort.")
     column = Column(name, codes, tuple(map(str, values))).seen()
     seen = set(column.labels)
     classes = sorted(value for value in values if str(value) in seen)
@@ -64,42 +29,60 @@ def to_target(name: str, cells: Any) -> tuple[Column, np.ndarray]:
     return column, np.array(classes, cells.dtype if plain else object if text else None)
 
 
-def named_columns(data: Any) -> dict[str, Any]:
-    """The columns of a DataFrame by name, or of a 2-D array as x0, x1, ..."""
-    if not isinstance(data, pd.DataFrame):
-        return {f"x{index}": cells for index, cells in enumerate(np.asarray(data).T)}
-    columns = {str(name): cells for name, cells in data.items()}
-    if len(columns) < data.shape[1]:
-        raise TenfoldError("two columns have the same name. Rename one.")
-    return columns
-
-
 def to_dataset(
-    cells: Mapping[str, Any], target: Column, categorical: Collection[str] = (), groups: Any = None
+    frame: Frame,
+    target: Column,
+    categorical: Collection[str] = (),
+    numeric: Collection[str] = (),
+    groups: Any = None,
 ) -> Dataset:
-    require_columns(cells, categorical)
-    columns = [
-        to_column(name, each, False if name in categorical else None)
-        for name, each in cells.items()
-    ]
-    rows = len(columns[0].values)
+    """Typed as a file would be. What a report would say of the reading is a warning here."""
+    require_columns(frame.layout.names, [*categorical, *numeric])
+    numeric = numeric if frame.named else [*numeric, *frame.numbers]
+    reading = read_table(frame, categorical=categorical, numeric=numeric)
+    rows = reading.table.rows
     if len(target.values) != rows or target.missing.any():
         raise TenfoldError(f"each of the {rows:,} rows needs one class. Leave out rows without.")
-    group = None if groups is None else to_column("(group)", np.asarray(groups), False).numbered()
-    table = Table([*columns, target, *filter(None, [group])])
-    return Dataset(
-        table, np.arange(table.rows), target.name, list(cells), group.name if group else None, {}
-    )
+    features = [each.name for each in reading.profiles if each.kind in FEATURE_KINDS]
+    if not features and set(frame.numbers).difference(numeric):  # such as x = 0, 1, 2, ...
+        return to_dataset(frame, target, categorical, frame.numbers, groups)
+    _warn_of_losses(reading)
+    group = None if groups is None else _groups(groups, rows)
+    table = Table([*reading.table, target, *filter(None, [group])])
+    features, group_name = features or _constants(reading), group.name if group else None
+    account = {"schema": reading.schema}
+    return Dataset(table, np.arange(rows), target.name, features, group_name, account)
 
 
-def to_cases(
-    cells: Mapping[str, Any], features: Mapping[str, list[str] | None], rows: int
-) -> Table:
-    """The columns that a model reads, each of the type that it had in training."""
-    require_columns(cells, features)
-    return Table(
-        (to_column(name, cells[name], states is None) for name, states in features.items()), rows
-    )
+def _constants(reading: Reading) -> list[str]:
+    """Make features of the constant columns, for a model that can only give the prior."""
+    entries = [entry for entry in reading.schema["columns"] if entry["kind"] == "constant"]
+    if not entries:
+        raise TenfoldError("no column is left to learn from. Set `numeric` or `categorical`.")
+    for entry in entries:
+        column = reading.table[entry["name"]]
+        entry.update(kind="numeric" if column.numeric else "categorical", states=[*column.labels])
+    return [entry["name"] for entry in entries]
+
+
+def _warn_of_losses(reading: Reading) -> None:
+    for profile in reading.profiles:
+        if profile.kind in ("identifier", "date", "text"):
+            loss = f"was read as {profile.kind} and left out. `numeric` or `categorical` keeps it"
+        elif profile.merged:
+            kept, others = next(iter(profile.merged.items()))
+            loss = f"has {others[0]!r} read as {kept!r}. The dtype 'category' keeps them apart"
+        else:
+            continue
+        warnings.warn(f"The column {profile.name!r} {loss}.", TenfoldWarning, stacklevel=4)
+
+
+def _groups(groups: Any, rows: int) -> Column:
+    cells = np.asarray(groups)
+    if cells.shape != (rows,):
+        raise TenfoldError(f"`groups` needs one value for each of the {rows:,} rows.")
+    name = "(group)"
+    return read_table(Frame(cells[:, None], [name]), group=name).table[name].numbered()
 
 
 def require_columns(present: Collection[Any], needed: Collection[Any]) -> None:
@@ -111,7 +94,9 @@ def require_columns(present: Collection[Any], needed: Collection[Any]) -> None:
 
 def to_frame(columns: Mapping[str, Column | np.ndarray], index: Any = None) -> pd.DataFrame:
     plain = {
-        name: np.array(each.labels, object)[each.values] if isinstance(each, Column) else each
+        name: np.array([*each.labels, np.nan], object)[each.values]
+        if isinstance(each, Column)
+        else each
         for name, each in columns.items()
     }
     return pd.DataFrame(plain, index=index)

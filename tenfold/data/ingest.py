@@ -8,7 +8,8 @@ import numpy as np
 from tenfold.core.storage import Record
 from tenfold.core.table import Column
 from tenfold.data.dataset import Dataset, check_columns
-from tenfold.data.reading.columns import Profile
+from tenfold.data.reading.columns import FEATURE_KINDS, Profile
+from tenfold.data.reading.read import Reading
 from tenfold.data.sources import read_source
 from tenfold.errors import TableError, listing, located
 
@@ -16,9 +17,12 @@ MAX_CLASSES = 200
 
 
 def ingest(settings: Record, path: Path | None) -> Dataset:
-    reading = read_source(settings, path)
+    return to_dataset(read_source(settings, path), settings, path)
+
+
+def to_dataset(reading: Reading, settings: Record, path: Path | None) -> Dataset:
     with located(path or "the table"):
-        for key in ("target", "group", "drop", "categorical", "numeric"):
+        for key in ("target", "group", "drop", "categorical", "numeric", "exact"):
             check_columns(key, settings[key], reading.names, settings["target"])
     roles = {profile.name: _role(profile, settings) for profile in reading.profiles}
     features = [name for name, role in roles.items() if role == "feature"]
@@ -44,6 +48,10 @@ def ingest(settings: Record, path: Path | None) -> Dataset:
         "columns": [
             asdict(profile) | {"role": roles[profile.name]} for profile in reading.profiles
         ],
+        "variable_labels": reading.codebook.variables,
+        "value_labels": {
+            name: [*codes.values()] for name, codes in reading.codebook.values.items()
+        },
         "schema": reading.schema,
     }
     if settings["group"]:
@@ -56,13 +64,14 @@ def check_target(target: Column) -> None:
     if classes < 2:
         raise TableError(
             f"the target {target.name!r} has {'one class' if classes else 'no values'}, and a "
-            "classifier needs two classes or more. Set `target:` to the column of classes."
+            "classifier needs two classes or more. Set `target:` to the column of classes. If "
+            'blank cells are a class, name it, as in `classes: {no: [""], yes: [x]}`.'
         )
     if classes > MAX_CLASSES or 20 < classes > (~target.missing).sum() / 2:
         raise TableError(
             f"the target {target.name!r} has {classes:,} different values. The limit is "
-            f"{MAX_CLASSES} classes, with two rows each on average. Merge the values into "
-            "classes, or set `target:` to another column."
+            f"{MAX_CLASSES} classes, with two rows each on average. Merge the values under "
+            "`classes:`, or set `target:` to another column."
         )
 
 
@@ -72,4 +81,4 @@ def _role(profile: Profile, settings: Record) -> str:
             return key
     if profile.name in settings["drop"]:
         return "dropped"
-    return "feature" if profile.kind in ("numeric", "categorical") else "left out"
+    return "feature" if profile.kind in FEATURE_KINDS else "left out"

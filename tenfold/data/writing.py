@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import BinaryIO, TypeAlias
 
 import numpy as np
@@ -12,7 +13,7 @@ import pyarrow.csv
 
 from tenfold.core.storage import FORMULA, PLAIN_NUMBER, inert
 from tenfold.core.table import Column
-from tenfold.data.arrow import from_numpy, strings
+from tenfold.data.arrow import from_column, from_numpy, strings
 
 Writable: TypeAlias = np.ndarray | Column | pa.Array
 
@@ -34,10 +35,7 @@ def write_rows(file: BinaryIO, columns: Mapping[str, Writable], header: bool = T
 def _as_arrow(cells: Writable) -> pa.Array:
     """Numbers with nulls for gaps, or dictionary-coded text."""
     if isinstance(cells, Column):
-        codes = from_numpy(cells.values, cells.missing)
-        if cells.numeric:
-            return codes
-        return pa.DictionaryArray.from_arrays(codes, strings(map(inert, cells.labels)))
+        return from_column(replace(cells, states=cells.states and tuple(map(inert, cells.states))))
     if isinstance(cells, np.ndarray):
         if cells.dtype == object:
             return strings(map(inert, cells)).dictionary_encode()

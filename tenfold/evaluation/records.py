@@ -191,6 +191,7 @@ class ExternalAccount:
     rows_read: int
     rows: int
     grouped: bool
+    notes: list[str] = field(default_factory=list)  # on rows unlike those of the study's table
 
 
 @dataclass

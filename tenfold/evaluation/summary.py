@@ -55,7 +55,9 @@ class Summary:
             results = self._evaluate(file, provenance, left_out)
         write_tables(self.folder, results)
         models, costs = list(results.models), self.settings.costs
-        save_predictors(self.folder, models, results.chosen, results.classes, costs)
+        save_predictors(
+            self.folder, models, results.chosen, results.classes, costs, results.positive
+        )
         results.save(self.folder / "results.json")
 
     def _evaluate(self, file: BinaryIO, provenance: Provenance, left_out: list[str]) -> Results:
@@ -116,7 +118,8 @@ class Summary:
         predictor = Predictor(model, self._classes, self._costs)
         tests = {"holdout": self.dataset.take(np.sort(self.split.holdout))}
         if self.external:
-            tests["external"] = read_external(self.external, self.dataset, list(model.features))
+            features, layout = list(model.features), self.settings.external_layout
+            tests["external"] = read_external(self.external, self.dataset, features, layout)
         for split, test in tests.items():
             if test.table.rows:
                 rows, predicted = np.arange(test.table.rows), predictor.predict(test.table)

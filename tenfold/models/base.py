@@ -10,7 +10,7 @@ import numpy as np
 from tenfold.bayes.network import Network
 from tenfold.core.storage import Record, write_arrays
 from tenfold.core.table import Table
-from tenfold.data.dataset import Dataset
+from tenfold.data.dataset import Dataset, ranges_of
 from tenfold.errors import TenfoldError
 from tenfold.models.description import ModelDescription
 from tenfold.study.options import Options, Tuning
@@ -65,6 +65,7 @@ class Model:
             "classes": training.target.states,
             "class_counts": training.target.counts().tolist(),
             "features": {name: training.table[name].states for name in features},
+            "ranges": ranges_of(training.features),
             "reading": training.account.get("schema"),
             "details": details,
             "arrays": list(arrays),
@@ -82,6 +83,9 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         write_arrays(path, self.record, self.arrays)
+
+    def unpack(self, trust: bool) -> None:
+        """Before a saved model scores for a user, load whatever is more than arrays."""
 
     def align(self, table: Table) -> Table:
         """The model's columns, coded as in training. An unseen category becomes a gap."""
@@ -106,7 +110,7 @@ class Model:
         return np.exp(self.log_probabilities(table))
 
     def explain(self, table: Table, decisions: np.ndarray) -> dict[str, np.ndarray]:
-        """Each finding's weight of evidence: what knowing it adds to the decision's log odds."""
+        """Each finding's weight of evidence: what knowing it adds to the given class's log odds."""
         chosen = decisions == np.arange(len(self.classes))[:, None]
 
         def log_odds(logs: np.ndarray) -> np.ndarray:

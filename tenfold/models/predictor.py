@@ -1,6 +1,7 @@
 """From cases to decisions. Evaluation, `tenfold predict` and Python all go through here."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,8 @@ from tenfold.core.decisions import Costs, DecisionRule, cost_matrix
 from tenfold.core.storage import file_digest, read_json, write_json
 from tenfold.core.table import Column, Table
 from tenfold.core.threads import available_threads
-from tenfold.errors import TenfoldError, unknown
+from tenfold.data.flags import Flag, find_flags, flag_column
+from tenfold.errors import TenfoldError, located, unknown
 from tenfold.models.base import Model
 from tenfold.models.saved import MODEL_FILE, load_model, part_folder
 from tenfold.study.parts import FINAL
@@ -32,6 +34,7 @@ class Predictor:
     model: Model
     classes: tuple[str, ...]  # one that the model never saw gets a probability of zero
     costs: np.ndarray | None = None
+    positive: str | None = None  # of two classes, the one that explanations speak for
 
     @cached_property
     def rule(self) -> DecisionRule:
@@ -44,14 +47,20 @@ class Predictor:
         probabilities = self.probabilities(table)
         return Prediction(probabilities, self.rule.decide(probabilities))
 
+    def flags(self, table: Table) -> list[Flag]:
+        return find_flags(table, self.model.features, self.model.record.get("ranges", {}))
+
     def columns(self, table: Table, explain: bool = False) -> dict[str, Column | np.ndarray]:
-        """`predicted`, `p_<class>`, and those of the explanation."""
+        """`predicted`, `p_<class>`, those of the explanation, and `flags`."""
         prediction = self.predict(table)
         columns = prediction_columns(prediction, self.classes)
         if explain:
-            decided = Column("", prediction.decisions, self.classes).recode(self.model.classes)
-            columns |= self.model.explain(self.model.align(table), decided.values)
-        return columns
+            towards = prediction.decisions
+            if len(self.classes) == 2 and self.positive is not None:
+                towards = np.full_like(towards, self.classes.index(self.positive))
+            own = Column("", towards, self.classes).recode(self.model.classes)
+            columns |= self.model.explain(self.model.align(table), own.values)
+        return columns | {"flags": flag_column(self.flags(table), table.rows)}
 
     def _for_all_classes(self, values: np.ndarray) -> np.ndarray:
         if self.classes == self.model.classes:
@@ -61,13 +70,17 @@ class Predictor:
         return widened
 
     @classmethod
-    def open(cls, folder: Path, name: str | None = None) -> Self:
-        """The final model of this name in a study's results; by default the chosen one."""
+    def open(cls, folder: Path, name: str | None = None, trust: bool = False) -> Self:
+        """The final model of this name in a study's results; by default the chosen one.
+
+        `trust` is the user's word that it comes from someone who would not put code into it.
+        """
         try:
             record = read_json(folder / SCORING_FILE)
             classes, models, chosen = tuple(record["classes"]), record["models"], record["chosen"]
             costs = cost_matrix(record["costs"], classes)
             digest = record.get("digests", {}).get(name or chosen)  # format 1 has none
+            positive = record["positive"] if "positive" in record else _reported_positive(folder)
         except OSError:
             studies = (each.parent for each in folder.glob(f"*/{SCORING_FILE}"))
             raise TenfoldError(
@@ -81,22 +94,29 @@ class Predictor:
         if name is not None and name not in models:
             raise TenfoldError(f"{folder}: {unknown('model', name, models)}")
         model = load_model(path := _final_model(folder, name or chosen))
-        if digest not in (None, file_digest(path)):
+        if not _belongs(model, path, digest, classes):
             raise TenfoldError(
                 f"{path}: this is not the model that the study's results describe, as after a run "
                 "that did not finish. Run the study again."
             )
         model.threads = available_threads()
-        return cls(model, classes, costs)
+        with located(path):
+            model.unpack(trust)
+        return cls(model, classes, costs, positive if positive in classes else None)
 
 
 def save_predictors(
-    folder: Path, models: Sequence[str], chosen: str, classes: Sequence[str], costs: Costs
+    folder: Path,
+    models: Sequence[str],
+    chosen: str,
+    classes: Sequence[str],
+    costs: Costs,
+    positive: str | None,
 ) -> None:
     """Bind the final models to the decision rule. They stay apart so that costs refit nothing."""
     digests = {name: file_digest(_final_model(folder, name)) for name in models}
     record = {"chosen": chosen, "models": models, "classes": classes, "costs": costs}
-    write_json(folder / SCORING_FILE, record | {"digests": digests})
+    write_json(folder / SCORING_FILE, record | {"positive": positive, "digests": digests})
 
 
 def prediction_columns(
@@ -107,6 +127,20 @@ def prediction_columns(
         "predicted": Column("predicted", prediction.decisions, classes),
         **{f"p_{name}": each for name, each in shares},
     }
+
+
+def _belongs(model: Model, path: Path, digest: str | None, classes: Sequence[str]) -> bool:
+    """Only 0.1.0 wrote no digests, and its models have no ranges."""
+    if digest is not None:
+        return digest == file_digest(path)
+    return "ranges" not in model.record and set(model.classes) <= set(classes)
+
+
+def _reported_positive(folder: Path) -> str | None:
+    """In a folder of 0.1.0, only the results name the positive class."""
+    with suppress(OSError, ValueError, KeyError):
+        return read_json(folder / "results.json")["positive"]
+    return None
 
 
 def _final_model(folder: Path, name: str) -> Path:

@@ -2,6 +2,9 @@
 
 import io
 import json
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
@@ -14,7 +17,7 @@ import numpy as np
 from tenfold.core.preparation import Matrix, Preparation
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
-from tenfold.errors import TenfoldError, listing, unknown
+from tenfold.errors import TenfoldError, TenfoldWarning, listing, unknown
 from tenfold.models.base import Fitted, Model
 from tenfold.models.description import Complexity, ModelDescription, describe_preparation
 from tenfold.study.options import Options, Shape, Tuning
@@ -34,7 +37,19 @@ class ScikitOptions(Options):
         return replace(self, params=_typed(self.params))
 
     def check(self, columns: Any, target: str) -> None:
-        self.build(seed=0)
+        """What a classifier keeps shows only once it is fitted, so try it on a few rows."""
+        import skops.io
+
+        estimator, rows = self.build(seed=0), np.random.default_rng(0).integers(9, size=(40, 3))
+        sizes = {"n_estimators", "max_iter"} & estimator.get_params().keys()
+        estimator.set_params(**dict.fromkeys(sizes, 2))
+        with warnings.catch_warnings(action="ignore"), suppress(Exception):  # jobs will tell
+            estimator.fit(rows, np.arange(40) % 2)
+        if foreign := _foreign(skops.io.get_untrusted_types(data=skops.io.dumps(estimator))):
+            raise TenfoldError(
+                f"{self.estimator} could not be loaded again once saved, as it holds "
+                f"{listing(foreign, 2)}. Name another classifier."
+            )
 
     def seconds(self, shape: Shape) -> float:
         return 5 + 5e-6 * shape.rows * shape.columns
@@ -99,15 +114,38 @@ class ScikitLearn(Model):
         details = {"scikit-learn": version("scikit-learn")}
         return Fitted(training.feature_names, details, {"skops": archive, **preparation._asdict()})
 
+    def unpack(self, trust: bool) -> None:
+        saved, installed = self.details["scikit-learn"], version("scikit-learn")
+        if saved != installed:
+            warnings.warn(
+                f"This model was saved under scikit-learn {saved}, and {installed} is installed. "
+                f"It may score differently or fail: install {saved}, or run the study again.",
+                TenfoldWarning,
+                stacklevel=4,
+            )
+        self._estimator = self._load(trust)
+
     @cached_property
     def _estimator(self) -> Any:
+        """A model that was not opened for a user is the running study's own."""
+        return self._load(trust=True)
+
+    def _load(self, trust: bool) -> Any:
         import skops.io
 
         archive = self.arrays["skops"].tobytes()
-        types = skops.io.get_untrusted_types(data=archive)
-        if foreign := [name for name in types if not name.startswith(_TRUSTED)]:
+        with _damage_in_words():
+            types = skops.io.get_untrusted_types(data=archive)
+        if foreign := _foreign(types):
             raise TenfoldError(f"this model holds {listing(foreign)}, which is not safe to load.")
-        return skops.io.loads(archive, trusted=types)
+        if types and not trust:
+            raise TenfoldError(
+                f"this model holds {listing(types, 2)}, which skops does not vouch for: a forged "
+                "file could run code. If you trust whoever made it, add --trust (in Python, "
+                "`trust=True`)."
+            )
+        with _damage_in_words(), warnings.catch_warnings(action="ignore"):  # `unpack` has warned
+            return skops.io.loads(archive, trusted=types)
 
     def probabilities(self, table: Table) -> np.ndarray:
         if not table.rows:
@@ -133,16 +171,36 @@ class ScikitLearn(Model):
 
 
 # Inner parts of classifiers, which skops does not list as safe of its own accord.
-_TRUSTED = (
-    "sklearn._loss.",
-    "sklearn.calibration._",
-    "sklearn.ensemble._hist_gradient_boosting.",
-    "sklearn.metrics._dist_metrics.",
+_DISTANCES = (
+    *("BrayCurtis", "Canberra", "Chebyshev", "Euclidean", "Hamming", "Manhattan", "Minkowski"),
+    *("Dice", "Haversine", "Jaccard", "RogersTanimoto", "RussellRao", "SokalSneath"),
+)
+_INNER_PARTS = {
+    "sklearn.calibration._CalibratedClassifier",
+    "sklearn.calibration._SigmoidCalibration",
+    "sklearn.calibration._TemperatureScaling",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    *(f"sklearn.metrics._dist_metrics.{name}Distance64" for name in _DISTANCES),
     "sklearn.neighbors._ball_tree.BallTree",
     "sklearn.neighbors._kd_tree.KDTree",
-    "sklearn.neural_network._stochastic_optimizers.",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
     "sklearn.tree._tree.Tree",
-)
+}
+
+
+def _foreign(types: Iterable[str]) -> list[str]:
+    return [name for name in types if name not in _INNER_PARTS]
+
+
+@contextmanager
+def _damage_in_words() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # skops passes on whatever a damaged archive makes it meet
+        raise TenfoldError(
+            f"this scikit-learn model cannot be loaded ({str(error)[:100]}). Run the study again."
+        ) from None
 
 
 def _repeatable(archive: bytes) -> bytes:

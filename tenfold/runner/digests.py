@@ -19,7 +19,7 @@ _DESCRIBING = re.compile(
 # The libraries that shape results, by the name under which they are imported.
 _LIBRARIES = {
     **{name: name for name in ("clevercsv", "jinja2", "matplotlib", "numpy", "pyarrow")},
-    **{name: name for name in ("python_calamine", "scipy", "seaborn", "skops")},
+    **{name: name for name in ("pyreadstat", "python_calamine", "scipy", "seaborn", "skops")},
     "sklearn": "scikit-learn",
 }
 

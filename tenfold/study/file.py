@@ -1,5 +1,6 @@
 """Reading a study file's YAML, and telling the user on which line a fault stands."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
@@ -15,6 +16,7 @@ from tenfold.study.options import Options
 
 Keys = Sequence[str | int]
 MAX_VALUES = 200_000  # with every alias written out
+_TABLE_SUFFIX = r"\.([ct]sv|data|gz|xlsx?|ods|parquet|sav|dta|sas7bdat|xpt|arff)"
 _NOTHING = ("", "~", "null")
 
 
@@ -25,7 +27,7 @@ class StudyFile:
         self.path = path
         self._lines: dict[tuple, int] = {}
         self._values = 0
-        if path.suffix.lower() in (".csv", ".tsv", ".data", ".gz", ".xlsx", ".parquet"):
+        if re.fullmatch(_TABLE_SUFFIX, path.suffix.lower()):
             raise TenfoldError(f"{path} is a table. Make its study file with `tenfold init`.")
         try:
             root = yaml.compose(path.read_text("utf-8"), yaml.BaseLoader)

@@ -11,6 +11,11 @@ MAX_FOLDS = 1000  # over all repeats. Each fold is several jobs for each model.
 
 Item = TypeVar("Item")
 Several = Annotated[list[Item], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+# Cells of a table. YAML reads the bare word null as nothing.
+Values = Several[Annotated[str, BeforeValidator(lambda v: "null" if v is None else v)]]
+Lines = Annotated[
+    str, BeforeValidator(lambda v: ", ".join(map(str, v)) if isinstance(v, list) else v)
+]
 Cost = Annotated[float, Field(ge=0)]
 
 
@@ -36,6 +41,19 @@ class BuiltInTable(Section):
             raise ValueError("give a file's name, or one of `sample:` and `sklearn:`.")
         self.rows = (self.rows or 20_000) if self.sample else None
         return self
+
+
+class ExternalTable(Section):
+    """For a second table that is laid out otherwise than the study's own."""
+
+    table: str
+    header: int | bool | None = None
+    lines: Lines | None = None
+    sheet: str | None = None
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    missing: Values = []
 
 
 class Holdout(Section):
@@ -90,17 +108,21 @@ class Settings(Section):
     credit: str | None = None
     table: str | BuiltInTable
     target: str
+    classes: dict[str, Values] = {}
     positive: str | None = None
     drop: Several[str] = []
     group: str | None = None
     categorical: Several[str] = []
     numeric: Several[str] = []
+    exact: Several[str] = []
     header: int | bool | None = None
+    lines: Lines | None = None
     sheet: str | None = None
     separator: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str = "utf-8"
-    missing: Several[str] = []
+    missing: Values = []
+    not_missing: Values = []
     holdout: Holdout | None = None
     cv: CrossValidation = Field(default_factory=CrossValidation)
     seed: int = Field(default=0, ge=0, lt=2**32)
@@ -109,11 +131,21 @@ class Settings(Section):
         default=dict.fromkeys(DEFAULT_MODELS), min_length=1
     )
     costs: dict[str, Cost | dict[str, Cost]] = {}
-    external: str | None = None
+    external: str | ExternalTable | None = None
     subgroups: Several[str] = []
     independence: Several[Question] = []
     counts: Several[Count] = []
     views: Several[View] = []
+
+    @property
+    def external_layout(self) -> dict[str, Any]:
+        """The external table's own keys, and the sheet to prefer if it names none."""
+        own = (
+            ExternalTable(table=self.external) if isinstance(self.external, str) else self.external
+        )
+        keys = own.model_dump(exclude_none=True) if own else {}
+        same_workbook = keys.pop("table", None) == self.table
+        return keys | {"likely_sheet": None if same_workbook else self.sheet}
 
     @property
     def simulated(self) -> bool:

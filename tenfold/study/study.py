@@ -6,11 +6,12 @@ from pathlib import Path
 
 from tenfold.core.storage import Record
 from tenfold.data.dataset import check_columns
+from tenfold.data.reading.options import KEYS
 from tenfold.errors import TenfoldError, unknown
 from tenfold.study.file import StudyFile
 from tenfold.study.options import ModelSpec
 from tenfold.study.parts import part_names
-from tenfold.study.settings import Settings
+from tenfold.study.settings import ExternalTable, Settings
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class Study:
 
     @property
     def external_path(self) -> Path | None:
-        return self._beside(self.settings.external)
+        external = self.settings.external
+        return self._beside(external.table if isinstance(external, ExternalTable) else external)
 
     def _beside(self, name: str | None) -> Path | None:
         return None if name is None else self.file.path.parent / Path(name).expanduser()
@@ -47,9 +49,8 @@ class Study:
 
     @property
     def ingestion(self) -> Record:
-        roles = ("target", "drop", "group", "categorical", "numeric")
-        layout = ("header", "sheet", "separator", "decimal", "encoding", "missing")
-        return self.slice("table", *roles, *layout, *(["seed"] if self.settings.simulated else []))
+        roles = ("target", "classes", "drop", "group", "categorical", "numeric", "exact")
+        return self.slice("table", *roles, *KEYS, *(["seed"] if self.settings.simulated else []))
 
     def tuning(self, model: str) -> Record:
         offered = self.slice("seed", "metric") | self.settings.cv.model_dump()
@@ -71,7 +72,7 @@ class Study:
     def check_columns(self, columns: Collection[str]) -> None:
         settings = self.settings
         named: Record = {
-            **self.slice("target", "group", "drop", "categorical", "numeric", "subgroups"),
+            **self.slice("target", "group", "drop", "categorical", "numeric", "exact", "subgroups"),
             "independence": [n for q in settings.independence for n in (*q.x, *q.y, *q.given)],
             **self.numbers_needed,
         }

@@ -5,19 +5,22 @@ while a column holds only plain numbers and gaps, and otherwise to its distinct 
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tenfold.core.table import code_type
-from tenfold.data.arrow import as_text, from_numpy, keep, matches, strings, to_numpy
-from tenfold.data.reading.formats import Batch, TableFile
+from tenfold.core.table import MISSING, code_type, translate
+from tenfold.data.arrow import among, as_text, from_numpy, keep, matches, strings, to_numpy
+from tenfold.data.reading import noncases
+from tenfold.data.reading.formats import PADDED_QUOTES, Batch, MemoryTable, TableFile, TypedTable
 from tenfold.data.reading.limits import check_size
-from tenfold.data.reading.numerals import is_number
-from tenfold.errors import TableError
+from tenfold.data.reading.numerals import DASHES, NUMBER
+from tenfold.errors import TableError, how_many
 
 _EXACT_INTEGERS = 1e15  # floats would run longer identifiers together
 _ZERO_PADDED = re.compile(r"\s*0\d").match  # perhaps a code, which must keep its spelling
@@ -32,9 +35,22 @@ class Texts:
 
     @classmethod
     def of(cls, cells: pa.Array) -> "Texts":
-        encoded = cells.dictionary_encode()
+        if pa.types.is_dictionary(cells.type):
+            return cls._of_coded(cells.dictionary, cells.indices)
+        encoded = as_text(cells).dictionary_encode()
         codes = to_numpy(encoded.indices).astype(code_type(len(encoded.dictionary)))
         return cls(encoded.dictionary, codes)
+
+    @classmethod
+    def _of_coded(cls, values: pa.Array, indices: pa.Array) -> "Texts":
+        spellings = as_text(values)
+        if indices.null_count:
+            indices = indices.cast(pa.int32()).fill_null(
+                from_numpy(np.full(1, len(values), np.int32))[0]
+            )
+            spellings = pa.concat_arrays([spellings, strings([""])])
+        codes = to_numpy(indices).astype(code_type(len(spellings)), copy=False)
+        return cls(spellings, codes).used()
 
     @classmethod
     def join(cls, pieces: list["Texts"]) -> "Texts":
@@ -45,23 +61,42 @@ class Texts:
         codes = [pooled.codes[at:].take(p.codes) for at, p in zip(starts, pieces, strict=False)]
         return cls(pooled.spellings, np.concatenate(codes))
 
+    @cached_property
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self.spellings))
 
+    @cached_property
     def trimmed(self) -> pa.Array:
         """The spellings without outer spaces, or quotes that a space hid from the parser."""
         spellings = self.spellings
-        if matches(spellings, ' ".*').any():
-            spellings = pc.replace_substring_regex(spellings, r'^ "(.*)"\s*$', r"\1")
+        if not matches(spellings, r"(?s:[^!-~].*|.*[^!-~])").any():
+            return spellings
+        if matches(spellings, """ +["'].*""").any():
+            spellings = pc.replace_substring_regex(spellings, PADDED_QUOTES, r"\1\2")
         return pc.utf8_trim_whitespace(spellings)
 
     def cells(self) -> pa.Array:
-        return self.trimmed().take(from_numpy(self.codes))
+        return self.trimmed.take(from_numpy(self.codes))
 
     def keep(self, rows: np.ndarray) -> "Texts":
-        codes = self.codes[rows]
-        used = np.bincount(codes, minlength=len(self.spellings)) > 0
-        return Texts(keep(self.spellings, used), (used.cumsum() - 1).astype(codes.dtype)[codes])
+        return Texts(self.spellings, self.codes[rows]).used()
+
+    def used(self) -> "Texts":
+        """Without the spellings that no row has."""
+        if (used := self.counts > 0).all():
+            return self
+        new_codes = (used.cumsum() - 1).astype(self.codes.dtype)
+        return Texts(keep(self.spellings, used), new_codes[self.codes])
+
+    def renamed(self, rename: Callable[[str], str | None]) -> "Texts":
+        """With another spelling for each trimmed cell that `rename` has one for."""
+        spellings = self.spellings.to_pylist()
+        pairs = zip(self.trimmed.to_pylist(), spellings, strict=True)
+        new = [rename(text) or spelling for text, spelling in pairs]
+        if new == spellings:
+            return self
+        pooled = Texts.of(strings(new))
+        return Texts(pooled.spellings, pooled.codes[self.codes])
 
 
 _NO_TEXTS = Texts(strings([]), np.empty(0, np.int8))
@@ -76,6 +111,8 @@ class Numbers:
 
     @classmethod
     def join(cls, pieces: list["Numbers"]) -> "Numbers":
+        if len(pieces) == 1:
+            return pieces[0]
         gaps = Texts.join([piece.gaps for piece in pieces if len(piece.gaps.codes)])
         return cls(np.concatenate([piece.values for piece in pieces]), gaps)
 
@@ -86,14 +123,60 @@ class Numbers:
 Cells = Texts | Numbers
 
 
+@dataclass(frozen=True)
+class Filled:
+    """A column's distinct cells that are not gaps. `codes` has MISSING for the gaps."""
+
+    spellings: pa.Array
+    texts: pa.Array  # the spellings, trimmed
+    counts: np.ndarray
+    codes: np.ndarray
+    missing: dict[str, int]  # marker: cells
+
+    @classmethod
+    def of(cls, cells: Texts, markers: Collection[str], names: Collection[str] = ()) -> "Filled":
+        """A cell among `names` is never a gap."""
+        texts, counts = cells.trimmed, cells.counts
+        gap, dashes = among(texts, markers), matches(texts, DASHES)
+        if dashes.any() and (gap | dashes | matches(texts, "|".join(NUMBER.values()))).all():
+            gap = gap | dashes
+        if gap.any():
+            gap = gap & ~among(texts, names)
+        if not gap.any():
+            return cls(cells.spellings, texts, counts, cells.codes, {})
+        missing = Counter[str]()
+        for marker, count in zip(keep(texts, gap).to_pylist(), counts[gap].tolist(), strict=True):
+            missing[marker] += count
+        codes = translate(cells.codes, np.where(gap, MISSING, np.cumsum(~gap) - 1))
+        spellings, texts = keep(cells.spellings, ~gap), keep(texts, ~gap)
+        return cls(spellings, texts, counts[~gap], codes, dict(sorted(missing.items())))
+
+    def spread(self, values: np.ndarray) -> np.ndarray:
+        """Each row's value, from that of each distinct cell."""
+        return np.append(values, np.nan)[self.codes]
+
+
 class Gatherer:
     """Reads a file's columns, and counts what it leaves out on the way."""
 
+    duration_ticks = False  # whether a stored duration is the count of its own unit
+
     def __init__(self, file: TableFile, markers: Collection[str], decimal: str | None) -> None:
-        self._file, self._markers, self._decimal = file, strings(markers), decimal
-        self.rows = self.empty_rows = 0
-        self.totals_row = False
+        self._file, self._markers, self._decimal = file, markers, decimal
+        self.rows = self._empty_rows = self._repeated_headers = self._summary_rows = 0
         self.blank_columns: set[int] = set()
+
+    def skipped_blanks(self) -> list[str]:
+        return _skipped(
+            (self._empty_rows, "empty row", ""),
+            (len(self.blank_columns), "column", " with no name and no cells"),
+        )
+
+    def skipped_cases(self) -> list[str]:
+        return _skipped(
+            (self._repeated_headers, "row", " in which the header stands again"),
+            (self._summary_rows, "row", " of totals or means below the table"),
+        )
 
     def gather(self, names: Collection[str], as_texts: Collection[str]) -> dict[str, Cells]:
         """These columns, in the file's order. Those in `as_texts` keep their spelling."""
@@ -110,8 +193,8 @@ class Gatherer:
                 else:
                     texts[position] = []
             for position in texts:
-                texts[position].append(Texts.of(as_text(batch[position])))
-        if not self.rows:
+                texts[position].append(Texts.of(batch[position]))
+        if not self.rows and not isinstance(self._file, MemoryTable):
             raise TableError("it has a header but no rows of data.")
         cells: dict[str, Cells] = {wanted[i]: Texts.join(texts.pop(i)) for i in list(texts)}
         for position in list(numbers):
@@ -126,6 +209,10 @@ class Gatherer:
         """The cells as floats, if they are all plain numbers or gaps."""
         if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
             return _stored_numbers(cells)
+        if pa.types.is_duration(cells.type) and self.duration_ticks:
+            return _stored_numbers(cells.cast(pa.int64()))
+        if pa.types.is_dictionary(cells.type):
+            return None
         cells = as_text(cells)
         if not earlier and any(map(_ZERO_PADDED, cells[:20].to_pylist())):
             return None
@@ -134,7 +221,7 @@ class Gatherer:
         if clean and (values := self._floats(cells)) is not None:
             return Numbers(values)
         cells = pc.utf8_trim_whitespace(cells)
-        gaps = to_numpy(pc.is_in(cells, value_set=self._markers))
+        gaps = among(cells, self._markers)
         if (values := self._floats(keep(cells, ~gaps))) is None:
             return None
         spread = np.full(len(cells), np.nan)
@@ -153,60 +240,48 @@ class Gatherer:
         return values if (np.abs(values) < _EXACT_INTEGERS).all() else None
 
     def _tidy_batches(self, positions: Collection[int]) -> Iterator[Batch]:
-        """Without empty rows, or a last row of totals."""
-        layout = self._file.layout
-        self.rows = self.empty_rows = 0
-        self.blank_columns = set()
-        if self._file.hand_made:
-            self.blank_columns = {
-                i for i, name in enumerate(layout.names) if name in layout.unnamed
-            }
+        """Only the rows that are cases."""
+        file, layout = self._file, self._file.layout
+        self.rows = self._empty_rows = self._repeated_headers = 0
+        if isinstance(file, TypedTable):
+            self.rows = file.rows
+            yield from file.batches(positions)
+            return
+        self.blank_columns = {i for i, name in enumerate(layout.names) if name in layout.unnamed}
         held: Batch = {}
-        for batch in self._file.batches(positions):
-            if self._file.hand_made:
-                batch = self._without_empty_rows(batch)
-                self.blank_columns = {i for i in self.blank_columns if _blank(batch[i]).all()}
-            if rows := len(next(iter(batch.values()))):
-                self.rows += rows
-                check_size(self.rows, len(layout.names))
-                if held:
-                    yield held
-                held = batch
-        self.empty_rows += self._file.blank_lines
-        self.totals_row = self._file.hand_made and self.rows > 1 and _ends_in_totals(held)
-        self.rows -= self.totals_row
-        if held:
-            yield {i: cells[:-1] for i, cells in held.items()} if self.totals_row else held
+        for batch in map(self._cases, file.batches(positions)):
+            self.blank_columns = {i for i in self.blank_columns if noncases.blank(batch[i]).all()}
+            self.rows += len(batch[0])
+            check_size(self.rows, len(layout.names))
+            if held and len(batch[0]) < noncases.LAST_ROWS:
+                batch = {i: pa.concat_arrays([held[i], cells]) for i, cells in batch.items()}
+            elif held:
+                yield held
+            held = batch
+        self._empty_rows += file.blank_lines
+        if self.rows:
+            self._summary_rows = 0 if layout.spans else noncases.summary_rows(held)
+            self.rows -= self._summary_rows
+            yield {i: cells[: len(cells) - self._summary_rows] for i, cells in held.items()}
 
-    def _without_empty_rows(self, batch: Batch) -> Batch:
-        empty = np.ones(len(batch[0]), bool)
-        for cells in batch.values():
-            empty &= _blank(cells)
-            if not empty.any():
-                return batch
-        self.empty_rows += int(empty.sum())
-        return {position: keep(cells, ~empty) for position, cells in batch.items()}
+    def _cases(self, batch: Batch) -> Batch:
+        empty = noncases.empty_rows(batch)
+        repeated = noncases.repeated_headers(batch, self._file.layout.headers)
+        self._empty_rows += int(empty.sum())
+        self._repeated_headers += int(repeated.sum())
+        wanted = ~(empty | repeated)
+        return batch if wanted.all() else {i: keep(cells, wanted) for i, cells in batch.items()}
+
+
+def _skipped(*things: tuple[int, str, str]) -> list[str]:
+    return [f"Skipped {how_many(count, noun)}{what}." for count, noun, what in things if count]
 
 
 def _stored_numbers(cells: pa.Array) -> Numbers | None:
-    cells = cells.cast(pa.float64(), safe=False)
-    values = to_numpy(cells.fill_null(from_numpy(np.array([np.nan]))[0]))
+    if cells.null_count:
+        cells = cells.cast(pa.float64(), safe=False).fill_null(from_numpy(np.array([np.nan]))[0])
+    values = to_numpy(cells).astype(float, copy=False)
     if (np.abs(values) >= _EXACT_INTEGERS).any():
         return None
     gaps = np.isnan(values).sum()
     return Numbers(values, Texts(strings([""]), np.zeros(gaps, np.int8)) if gaps else _NO_TEXTS)
-
-
-def _blank(cells: pa.Array) -> np.ndarray:
-    return to_numpy(pc.binary_length(pc.utf8_trim_whitespace(cells))) == 0
-
-
-def _ends_in_totals(batch: Batch) -> bool:
-    """Whether the last row is the word Total, which is nowhere above it, and then numbers."""
-    filled = ((cells, text) for cells in batch.values() if (text := cells[-1].as_py().strip()))
-    cells, label = next(filled)
-    return (
-        re.fullmatch(r"(?i)(grand )?totals?:?|sum", label) is not None
-        and all(is_number(text) for _, text in filled)
-        and matches(cells, rf"\s*(?i:{label})\s*").sum() == 1
-    )

@@ -1,28 +1,54 @@
-"""What every file format offers the reader, and Parquet, which needs little more."""
+"""What every source of a table offers the reader, and the sources whose cells have types."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
 
+import numpy as np
 import pyarrow as pa
 
+from tenfold.core.table import Column
+from tenfold.data.arrow import TEXT, from_column, is_stored_number, to_numpy
 from tenfold.data.reading.layout import Layout, name_columns
 from tenfold.data.reading.limits import check_size
 
 Batch = Mapping[int, pa.Array]  # some rows' cells, by the position of their column
+PADDED_QUOTES = r"""^ +(?:"(.*)"|'(.*)')\s*$"""  # a space in front hides them from the parser
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """What a file says about its columns, by their names."""
+
+    variables: dict[str, str] = field(default_factory=dict)  # the variable labels
+    values: dict[str, dict[str, str]] = field(default_factory=dict)  # code: label, in order
 
 
 class TableFile:
-    """An opened file whose layout is known."""
+    """An opened table whose layout is known."""
 
     layout: Layout
+    codebook = Codebook()
+    categories: Mapping[str, Column] = MappingProxyType({})  # declared, so needing no typing
     separator: str | None = None
-    hand_made = True  # it may hold empty rows, blank columns and a row of totals
     unit = "row"
     blank_lines = 0  # those that the last pass left out of its batches
 
     def batches(self, positions: Collection[int]) -> Iterator[Batch]:
-        """The rows below the header: at least these columns, and all if `hand_made`."""
+        """The rows below the header: at least these columns, or all."""
         raise NotImplementedError
+
+    def stored(self, name: str, texts: pa.Array) -> np.ndarray:
+        """Which of a column's spellings are stored numbers, whose mark is always the point."""
+        return np.zeros(len(texts), bool)
+
+    def coded(self, name: str) -> Column | None:
+        """A column's cells as they are, if they are at hand as codes and their spellings."""
+        return None
+
+    def check_column(self, name: str) -> None:
+        """Refuse to have a column used whose cells the file does not hold."""
 
     def locate(self, rows: Sequence[int]) -> list[int]:
         """Where a person finds these data rows, in `unit`s counted from 1."""
@@ -32,20 +58,62 @@ class TableFile:
         return [f"{self.unit} {number:,}" for number in self.locate(rows)]
 
 
-class ParquetFile(TableFile):
-    hand_made = False
+class TypedTable(TableFile):
+    """A table in which each column has a name and a type, and each row is a case."""
 
+    rows: int
+
+    def __init__(self, names: Sequence[str], types: Sequence[pa.DataType]) -> None:
+        self.layout = name_columns(names)
+        self.types = dict(zip(self.layout.names, types, strict=True))
+
+    def stored(self, name: str, texts: pa.Array) -> np.ndarray:
+        kind = self.types[name]
+        return np.full(len(texts), is_stored_number(getattr(kind, "value_type", kind)))
+
+
+class MemoryTable(TypedTable):
+    """Whole columns, by name. Those given as a `Column` with states are `categories`."""
+
+    def __init__(self, columns: Mapping[str, pa.Array | Column]) -> None:
+        types = [
+            (pa.float64() if each.numeric else TEXT) if isinstance(each, Column) else each.type
+            for each in columns.values()
+        ]
+        super().__init__(list(columns), types)
+        self._columns = dict(zip(self.layout.names, columns.values(), strict=True))
+        self.categories = {
+            name: Column(name, each.values, each.states)
+            for name, each in self._columns.items()
+            if isinstance(each, Column) and not each.numeric
+        }
+        first = next(iter(columns.values()), ())
+        self.rows = len(first.values if isinstance(first, Column) else first)
+
+    def batches(self, positions: Collection[int]) -> Iterator[Batch]:
+        columns = ((position, self._columns[self.layout.names[position]]) for position in positions)
+        yield {i: from_column(each) if isinstance(each, Column) else each for i, each in columns}
+
+    def coded(self, name: str) -> Column | None:
+        cells = self._columns[name]
+        if isinstance(cells, pa.DictionaryArray) and not cells.null_count:
+            return Column(name, to_numpy(cells.indices), tuple(cells.dictionary.to_pylist()))
+        return self.categories.get(name)
+
+
+class ParquetFile(TypedTable):
     def __init__(self, path: Path) -> None:
         import pyarrow.parquet
 
         self._file = pyarrow.parquet.ParquetFile(pa.OSFile(str(path)))
         self._fields = self._file.schema_arrow.names
-        check_size(self._file.metadata.num_rows, len(self._fields))
-        self.layout = name_columns(self._fields)
+        self.rows = self._file.metadata.num_rows
+        check_size(self.rows, len(self._fields))
+        super().__init__(self._fields, self._file.schema_arrow.types)
 
     def batches(self, positions: Collection[int]) -> Iterator[Batch]:
         # Columns are asked for by name, so a repeated name means reading them all.
-        wanted = range(len(self._fields)) if self.layout.repeats else sorted(positions) or [0]
+        wanted = range(len(self._fields)) if self.layout.repeats else sorted(positions)
         names = None if self.layout.repeats else [self._fields[position] for position in wanted]
         for batch in self._file.iter_batches(columns=names):
             yield dict(zip(wanted, batch.columns, strict=True))

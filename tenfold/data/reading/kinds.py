@@ -1,6 +1,7 @@
 """Tell measurements and categories from identifiers, dates and free text."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ from tenfold.data.arrow import matches
 _SUBJECT = "patient|subject|participant|person|sample|specimen|record|case|customer|user|row"
 _ID_NAME = re.compile(
     rf"(.* )?(id|identifier|uuid|guid|mrn)( number| no| nr| code)?|id .*"
-    rf"|({_SUBJECT}) ?(id|no|nr|num|number|code number)|unnamed 0|index level \d"
+    rf"|({_SUBJECT}) ?(id|no|nr|num|number|code number)|unnamed 0|index level \d|row ?names?"
 )
 _ID_LIKE_NAME = re.compile(rf"({_SUBJECT})( code| name)?|name|index|no|nr|")
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
@@ -25,6 +26,7 @@ _QUANTITY = r"[-+(<>≤≥~$€£¥ ]*\d[\d.,]* ?(?:[-%)$€£]|[a-zA-Zµμ°][a
 _FEW = 20  # this many values can be categories in a table of any length
 
 
+@cache
 def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
@@ -40,7 +42,11 @@ def named_like_id(name: str) -> bool:
 
 
 def identified_by_name(name: str, distinct: int, cells: int) -> bool:
-    return named_as_id(name) or (named_like_id(name) and (distinct > _FEW or distinct == cells))
+    """A few values that recur are codes, as in diagnosis_id, whatever their column's name."""
+    if named_as_id(name):
+        of_subjects = re.fullmatch(rf"id|mrn|({_SUBJECT}).*", _words(name))
+        return distinct == cells or distinct > (3 if of_subjects else 10)
+    return named_like_id(name) and (distinct == cells or distinct > _FEW)
 
 
 def are_record_numbers(values: np.ndarray, distinct: np.ndarray, unnamed_first: bool) -> bool:
@@ -79,6 +85,19 @@ def are_serials(texts: pa.Array, cells: int) -> bool:
     if matches(texts, r"-?\d{16,}").any():
         return True
     return len(texts) > max(_FEW, cells / 2) and bool(matches(texts, r"0\d{3,}").any())
+
+
+def are_few_words(name: str, texts: pa.Array, cells: int) -> bool:
+    """Whether cells are categories beyond doubt, so that no other rule need be tried."""
+    few = 0 < len(texts) <= _FEW and len(texts) < cells and not named_as_id(name)
+    return few and not re.search(r"\d", "".join(texts.to_pylist()))
+
+
+def are_durations(texts: pa.Array) -> bool:
+    """Whether some cell counts days, or more hours than a clock shows."""
+    if not matches(texts[:5], r".*(day|:).*").any():
+        return False
+    return bool(matches(texts, r"-?\d+ days?\b.*|-?(2[4-9]|[3-9]\d|\d{3,}):\d\d:.*").any())
 
 
 def are_dates(texts: pa.Array) -> bool:

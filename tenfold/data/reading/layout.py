@@ -2,66 +2,54 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from itertools import accumulate
 
 from tenfold.data.reading.limits import check_size
-from tenfold.data.reading.numerals import evident_mark, is_number, marker_spellings, plain_value
+from tenfold.data.reading.numerals import evident_mark, is_number, marker_spellings
+from tenfold.data.reading.options import ReadOptions
+from tenfold.data.reading.rows import Row, columns_of, could_be_no_case, is_subheader, judge
 from tenfold.errors import TableError, listing
 
 SAMPLE_ROWS = 500
+SAMPLE_CHARACTERS = 4_000_000
 _TITLE_ROWS = 50
-_SAMPLE_COLUMNS = 100
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """The study keys that settle what a file leaves open. None means: detect it."""
-
-    header: int | bool | None = None
-    sheet: str | int | None = None
-    separator: str | None = None
-    encoding: str = "utf-8"
-    decimal: str | None = None
-    missing: tuple[str, ...] = ()
-
-
-class Row(NamedTuple):
-    """Trimmed cells, and the lines of the file that they span, counted from 1."""
-
-    first: int
-    last: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        return len(self.cells) - self.cells.count("")
-
-    @property
-    def reach(self) -> int:
-        """The number of cells up to the last filled one."""
-        return next((i for i in range(len(self.cells), 0, -1) if self.cells[i - 1]), 0)
+_SUBHEADER_ROWS = 5
+_LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 
 
 @dataclass
 class Layout:
-    """Where a file's data start and what its columns are called."""
+    """Where a file's data are and what its columns are called."""
 
     names: list[str]
     unnamed: set[str]
     repeats: dict[str, str]  # new name: the name that it repeats
     headed: bool = True
+    headers: list[list[str]] = field(default_factory=list)  # the rows, as they may stand again
     skip: int = 0  # lines above the data
+    spans: list[range] = field(default_factory=list)  # the lines of data, if the user gave them
     reach: int = 0  # columns up to the last that the first rows fill
     decimal: str | None = None  # the mark that the first rows prove
     notes: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # the notes on rows that might be cases
+
+    def holds(self, line: int) -> bool:
+        return line > self.skip and _within(line, self.spans)
+
+    def is_case(self, row: Row) -> bool:
+        return bool(row.filled) and self.holds(row.first) and row.cells not in self.headers
+
+
+def name_key(name: str) -> str:
+    """What spellings of one column's name share."""
+    return name.strip("'").casefold()
 
 
 def name_columns(header: Sequence[str]) -> Layout:
     """An empty name becomes column_N, by position; a repeat of x becomes x_2, then x_3."""
-    header = [re.sub(r"\s*[\r\n]\s*", " ", name.strip()) for name in header]
+    header = [_LINE_BREAK.sub(" ", name.strip()) for name in header]
     layout = Layout([], set(), {})
     taken, seen = set(header), Counter[str]()
     for position, given in enumerate(header, 1):
@@ -83,40 +71,135 @@ def name_columns(header: Sequence[str]) -> Layout:
 
 
 def find_layout(
-    rows: list[Row], options: ReadOptions, unit: str, expected: Collection[str] = ()
+    rows: Iterable[Row],
+    options: ReadOptions,
+    unit: str,
+    expected: Collection[str] = (),
+    row_names: bool = False,
 ) -> Layout:
     """Lay out a table from its first non-empty rows, which `unit` calls lines or rows.
 
-    With `expected`, the header is the row that holds most of those names.
+    With `expected`, the header is the row that holds most of those names. With `row_names`,
+    a header that is one cell short may be R's.
     """
-    if not rows:
-        raise TableError("it is empty.")
-    check_size(0, max(len(row.cells) for row in rows))
+    spans, markers = options.spans(), marker_spellings(options)
+    rows = _sample(rows, spans, unit)
+    if row_names:
+        _name_row_names(rows, markers)
     index = _header_index(rows, options, unit, expected)
-    header = None if index is None else rows[index]
-    start = _bare_titles(rows) if index is None else index + 1
-    body = rows[start:]
+    top = start = _bare_titles(rows) if index is None else index
+    if index is not None:
+        start += 1
+        if index and _names_more(rows[index - 1], rows[index], markers):
+            top -= 1
+        while not spans and start <= index + _SUBHEADER_ROWS and start + 2 < len(rows):
+            if not is_subheader(rows[start], rows[start + 1 :], markers, bool(expected)):
+                break
+            start += 1
+    body = [row for row in rows[start:] if _within(row.first, spans)]
     if not body:
         raise TableError("it has a header but no rows of data.")
 
     width = Counter(len(row.cells) for row in body).most_common(1)[0][0]
-    if header is None:
+    if index is None:
         layout = name_columns([""] * width)
         layout.notes.append("There is no header: the columns are named column_1, column_2, ...")
     else:
-        usual = (row for row in body if len(row.cells) == width)
+        header, usual = rows[index], (row for row in body if len(row.cells) == width)
         if header.reach > width or any(row.reach > len(header.cells) for row in usual):
             width = len(header.cells)  # more than a trailing separator: those rows are ragged
-        layout = name_columns((header.cells + [""] * width)[:width])
-    if titles := rows[: start if index is None else index]:
-        first, last = titles[0].first, titles[-1].last
-        span = f"{unit} {first}" if first == last else f"{unit}s {first} to {last}"
-        layout.notes.insert(0, f"Skipped {span}, above the table.")
-    layout.headed = header is not None
+        choices = [header.padded(width)]
+        if top < index or start > index + 1:
+            choices.insert(0, _joined_names(rows[top], rows[top + 1], header, width))
+        layouts = map(name_columns, choices)
+        layout = max(layouts, key=lambda each: len(set(each.names).intersection(expected)))
+        unlike = (row for row in rows[top:start] if could_be_no_case(row, body))
+        layout.headers = [row.padded(width) for row in unlike]
+    if start > top + 1:
+        layout.skipped.append(f"The header takes up {_span(rows[top:start], unit)}.")
+    if top:
+        layout.notes.insert(0, f"Skipped {_span(rows[:top], unit)}, above the table.")
+    if spans:
+        layout.notes.append(f"Read only the {unit}s {options.lines}.")
+    layout.headed, layout.spans = index is not None, spans
     layout.skip = rows[start - 1].last if start else 0
     layout.reach = max(row.reach for row in body)
-    layout.decimal = evident_mark(_columns(body))
+    layout.decimal = evident_mark(columns_of(body, width))
     return layout
+
+
+def _within(line: int, spans: list[range]) -> bool:
+    return not spans or any(line in span for span in spans)
+
+
+def _span(rows: list[Row], unit: str) -> str:
+    first, last = rows[0].first, rows[-1].last
+    return f"{unit} {first}" if first == last else f"{unit}s {first} to {last}"
+
+
+def _sample(rows: Iterable[Row], spans: list[range], unit: str) -> list[Row]:
+    """The first rows of data, and those above them that may hold the header."""
+    above: list[Row] = []
+    data: list[Row] = []
+    size = 0
+    for row in rows:
+        check_size(0, len(row.cells))
+        if _within(row.first, spans):
+            data.append(row)
+            size += sum(map(len, row.cells))
+        elif not data and len(above) < SAMPLE_ROWS:
+            above.append(row)
+        if len(data) == SAMPLE_ROWS or (size > SAMPLE_CHARACTERS and len(data) > 10):
+            break
+    if above and not data:
+        raise TableError(f"`lines:` names no {unit} that has cells.", keys=["lines"])
+    if not data:
+        raise TableError("it is empty.")
+    return above + data
+
+
+def _name_row_names(rows: list[Row], markers: Collection[str]) -> None:
+    """R's write.table starts each row with its name, and has no cell for that in the header."""
+    header, *body = rows
+    if len(body) < 2 or {len(row.cells) - 1 for row in body} != {len(header.cells)}:
+        return
+    named = len({row.cells[0] for row in body}) == len(body) and any(r.cells[-1] for r in body)
+    if named and header.filled > 1 and judge(body[0], body[1:], markers) != "header":
+        header.cells.insert(0, "row_name")
+
+
+def _names_more(upper: Row, header: Row, markers: Collection[str]) -> bool:
+    """Whether the row just above the header names columns that it leaves blank or alike."""
+    if upper.last + 1 < header.first or upper.filled < 2 or any(map(is_number, upper.cells)):
+        return False
+    counts = Counter(header.cells)
+    return len(upper.cells) == len(header.cells) and any(
+        above not in markers and (not cell or counts[cell] > 1)
+        for above, cell in zip(upper.cells, header.cells, strict=True)
+    )
+
+
+def _joined_names(upper_row: Row, lower_row: Row, header: Row, width: int) -> list[str]:
+    """Names from two rows: the header's own cell if it tells the column apart, else the other."""
+    upper, lower = upper_row.padded(width), lower_row.padded(width)
+    upper = list(accumulate(zip(upper, lower, strict=True), _spanning, initial=""))[1:]
+    own, other = (upper, lower) if header is upper_row else (lower, upper)
+    own_counts, other_counts = Counter(own), Counter(other)
+    names = []
+    for position, (cell, spare) in enumerate(zip(own, other, strict=True)):
+        if not spare or (cell and own_counts[cell] == 1):
+            names.append(cell)
+        elif not cell or (other_counts[spare] == 1 and header is upper_row):
+            names.append(spare)
+        else:
+            names.append(f"{upper[position]} {lower[position]}")
+    return names
+
+
+def _spanning(left: str, cells: tuple[str, str]) -> str:
+    """A heading reaches over the blank cells to its right that have a name below them."""
+    upper, lower = cells
+    return upper or (left if lower else "")
 
 
 def _header_index(
@@ -134,10 +217,10 @@ def _header_index(
             keys=["header"],
         )
     if expected:
-        folded = {name.casefold() for name in expected}
-        hits = [len(folded.intersection(map(str.casefold, r.cells))) for r in rows[:_TITLE_ROWS]]
+        folded = set(map(name_key, expected))
+        hits = [len(folded.intersection(map(name_key, row.cells))) for row in rows[:_TITLE_ROWS]]
         return hits.index(max(hits)) if any(hits) else None
-    return _detect_header(rows, marker_spellings(options.missing), unit)
+    return _detect_header(rows, marker_spellings(options), unit)
 
 
 def _detect_header(rows: list[Row], markers: Collection[str], unit: str) -> int | None:
@@ -149,7 +232,7 @@ def _detect_header(rows: list[Row], markers: Collection[str], unit: str) -> int 
     fullest = 0
     for index, row in enumerate(rows[: min(_TITLE_ROWS, len(rows) - 1)]):
         if row.filled > max(fullest, usual / 2):
-            verdicts[index] = _judge(row, rows[index + 1 :], markers)
+            verdicts[index] = judge(row, rows[index + 1 :], markers)
             if verdicts[index] == "data" and len(verdicts) > 1:
                 break
         fullest = max(fullest, row.filled)
@@ -167,54 +250,6 @@ def _detect_header(rows: list[Row], markers: Collection[str], unit: str) -> int 
     )
 
 
-def _judge(
-    row: Row, below: list[Row], markers: Collection[str]
-) -> Literal["header", "data", "unclear"]:
-    """Let each column vote on whether the row's cell belongs with those below."""
-    votes = Counter[str]()
-    cells = _ends(row.cells)
-    for cell, column in zip(cells, _columns(below, len(row.cells)), strict=False):
-        counts = Counter(each for each in column if each not in markers)
-        if cell in markers or not counts:
-            continue
-        total = counts.total()
-        numeric = sum(n for each, n in counts.items() if is_number(each)) > 0.8 * total
-        if numeric:
-            votes["fits" if is_number(cell) else "word"] += 1
-        elif cell in counts:
-            votes["fits"] += 1
-        elif len(counts) < total:
-            # The share of values seen once is the chance that a data cell is new (Good-Turing).
-            once = sum(n == 1 for n in counts.values())
-            votes["surprise" if once <= 0.05 * total else "new"] += 1
-    odd = votes["word"] + votes["surprise"] + votes["new"]
-    if votes["word"] and odd > votes["fits"]:
-        return "header"
-    if not votes["fits"]:
-        return "header" if votes["surprise"] or votes["new"] > 1 else "unclear"
-    if votes["word"] or votes["surprise"] or (_counts_up(row) and not _counts_up(below[0])):
-        return "unclear"
-    return "data"
-
-
-def _counts_up(row: Row) -> bool:
-    """Whether the row's numbers rise in equal steps, as years or wavelengths in a header do."""
-    values = [value for value in map(plain_value, row.cells) if value is not None]
-    steps = {round(after - before, 6) for before, after in pairwise(values)}
-    return len(values) > 2 and len(steps) == 1 and steps.pop() > 0
-
-
 def _bare_titles(rows: list[Row]) -> int:
     """How many leading lines cannot be data, having no separator where the table has them."""
     return next((index for index, row in enumerate(rows) if len(row.cells) > 1), 0)
-
-
-def _ends(cells: list[str]) -> list[str]:
-    """Enough of a wide row to judge it by. Labels stand at either end."""
-    half = _SAMPLE_COLUMNS // 2
-    return cells if len(cells) <= _SAMPLE_COLUMNS else cells[:half] + cells[-half:]
-
-
-def _columns(rows: list[Row], width: int | None = None) -> list[tuple[str, ...]]:
-    width = width or len(rows[0].cells)
-    return list(zip(*(_ends((row.cells + [""] * width)[:width]) for row in rows), strict=True))

@@ -7,6 +7,7 @@ MAX_COLUMNS = 50_000
 MAX_CELLS = 200_000_000
 MAX_SHEET_CELLS = 20_000_000  # a workbook's cells pass through Python objects
 MAX_CATEGORIES = 1_000
+MAX_LINE = 4_000_000  # characters
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -22,6 +23,15 @@ def check_size(rows: int, columns: int) -> None:
             f"it has more than the limit of {MAX_CELLS:,} cells. "
             f"With {columns:,} columns, keep at most {MAX_CELLS // columns:,} rows."
         )
+
+
+def check_line(number: int, length: int) -> None:
+    if length > MAX_LINE:
+        raise TableError(
+            f"line {number:,} is longer than the limit of {MAX_LINE:,} characters. "
+            "A table has one case on each line."
+        )
+    check_size(number // 2, 1)  # even empty lines take time to read
 
 
 def check_sheet_size(rows: int, columns: int) -> None:

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenfold.data.arrow import keep, matches, to_numpy
+from tenfold.data.reading.options import ReadOptions
 
 # Spelled out rather than folded, since Na is sodium and Nan is a name.
 MISSING_MARKERS = (
     *("", "?", "NA", "na", "N/A", "n/a", "N/a", "#N/A", "<NA>"),
     *("NaN", "nan", "NAN", "NULL", "null", "Null"),
+    *(".", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
 )
+DASHES = "-+|[–—]"  # gaps among numbers; elsewhere a dash may be a negative result
 _SPACES = " \u00a0\u202f'’"
 
 
@@ -23,17 +27,21 @@ def _number_pattern(mark: str, grouping: str) -> str:
 
 
 NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_OTHER = {".": ",", ",": "."}
+_DURATION = re.compile(
+    r"(?:(-?\d{1,9}) days?,? ?)?(?:([-+]?)(\d{1,9}):(\d\d)(?::(\d\d(?:\.\d+)?))?)?", re.ASCII
+)
 _POINT, _COMMA = (re.compile(NUMBER[mark], re.ASCII).fullmatch for mark in ".,")
 
 
-def marker_spellings(extra: Iterable[str]) -> frozenset[str]:
-    """Every cell that means a gap, given the markers that a study adds."""
+def marker_spellings(options: ReadOptions) -> frozenset[str]:
+    """Every cell that means a gap in any column."""
     spellings = set(MISSING_MARKERS)
-    for marker in map(str.strip, extra):
+    for marker in map(str.strip, options.missing):
         spellings |= {marker, marker.lower(), marker.upper(), marker.capitalize()}
         if re.fullmatch(r"-?\d+", marker):
             spellings |= {marker + zeros for zeros in (".0", ".00", ",0", ",00")}
-    return frozenset(spellings)
+    return frozenset(spellings).difference(filter(None, options.not_missing))
 
 
 def is_number(cell: str) -> bool:
@@ -59,10 +67,47 @@ def evident_mark(columns: Iterable[Sequence[str]]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def column_mark(texts: pa.Array) -> str | None:
-    """The decimal mark under which more of these cells are numbers, if there is one."""
-    points, commas = (matches(texts, NUMBER[mark]).sum() for mark in ".,")
-    return None if points == commas else "." if points > commas else ","
+class Doubt(NamedTuple):
+    """Cells whose marks could be read in two ways, or that contradict each other."""
+
+    cells: list[np.ndarray]  # each marks one sort of cell
+    mixed: bool
+
+
+def read_numbers(
+    texts: pa.Array, stated: str | None, likely: str | None
+) -> tuple[np.ndarray, str, Doubt | None]:
+    """Each cell's value or NaN, and the decimal mark: the `stated`, the proven or the `likely`.
+
+    A mark groups thousands only if the user says so, or if a cell such as 1,234.5 proves it.
+    """
+    valid = {mark: matches(texts, NUMBER[mark]) for mark in ".,"}
+    if not (valid["."] | valid[","]).any():
+        return np.full(len(texts), np.nan), ".", None
+    proving = {mark: valid[mark] & ~valid[_OTHER[mark]] for mark in ".,"}
+    proven = [mark for mark in ".," if proving[mark].any()]
+    mark = stated or (proven[0] if proven else likely or ".")
+    other = _OTHER[mark]
+    grouped = valid[mark] & matches(texts, f".*[{other}].*")
+    values, doubt = parse_numbers(texts, mark), None
+    if other in proven:
+        values = np.where(proving[other], parse_numbers(texts, other), values)
+        if not stated or grouped.any():
+            doubt = Doubt([grouped if stated else proving[mark], proving[other]], mixed=True)
+    elif not stated and grouped.any() and not (grouped & proving[mark]).any():
+        doubt = Doubt([grouped, proving[mark]], mixed=False)
+    return values, mark, doubt
+
+
+def read_durations(texts: pa.Array) -> np.ndarray:
+    """Each cell's length in seconds, or NaN if it is not like `2 days, 4:30:00` or `36:15`."""
+    values = np.full(len(texts), np.nan)
+    for row in np.flatnonzero(matches(texts, _DURATION.pattern)).tolist():
+        days, sign, *clock = _DURATION.findall(texts[row].as_py())[0]
+        hours, minutes, seconds = (float(part or 0) for part in clock)
+        within_day = 3600 * hours + 60 * minutes + seconds
+        values[row] = 86_400 * float(days or 0) + (-within_day if sign == "-" else within_day)
+    return values
 
 
 def parse_numbers(texts: pa.Array, mark: str) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Open a table by what its first bytes say it is, and put a bad file's fault into words."""
 
-import codecs
+import gzip
+import re
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -8,28 +9,53 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from tenfold.data.reading.arff import ArffFile
 from tenfold.data.reading.delimited import DelimitedFile
 from tenfold.data.reading.formats import ParquetFile, TableFile
-from tenfold.data.reading.layout import ReadOptions
+from tenfold.data.reading.options import ReadOptions
 from tenfold.errors import TableError, located
+
+_STATISTICAL = {  # by the name of pyreadstat's reader
+    "sav": rb"\$FL[23]@",
+    "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0",
+    "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
+}
+_UTF_16_OR_32 = rb"\xff\xfe|\xfe\xff|\0\0\xfe\xff|.\0.\0|\0.\0."
+_NOT_READ = {
+    "R data": rb"RD[XAB][23]\n|X\n\0",
+    "Feather or Arrow": rb"ARROW1|FEA1",
+    "a database": rb"SQLite format 3|\0\x01\0\0Standard (Jet|ACE)",
+    "HDF5 or MATLAB data": rb"\x89HDF|MATLAB \d\.\d MAT",
+    "a Python pickle or array": rb"\x80[\x02-\x05]|\x93NUMPY",
+    "a compressed archive": rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar",
+    "a PDF or RTF document": rb"%PDF-|\{\\rtf",
+    "a picture": rb"\x89PNG|\xff\xd8\xff",
+    "JSON": rb'(\xef\xbb\xbf)?\s*(\[\s*)?(\{\s*"[^"]*"\s*:|\[\s*\[)',
+    "HTML or XML": rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)",
+    "in a binary format": rb"(?!%s)([^\0]*+\0){2}" % _UTF_16_OR_32,
+}
+_ARFF = rb"(?i)(\xef\xbb\xbf)?(?:\s*+%[^\n]*+)*+\s*@relation\s"
 
 
 @contextmanager
 def open_table(
-    path: Path, options: ReadOptions, expected: Collection[str] = ()
+    source: Path | TableFile, options: ReadOptions, expected: Collection[str] = ()
 ) -> Iterator[TableFile]:
     """The file, with any fault met while reading it raised as a TableError that names it."""
-    with located(path):
-        _check(options)
+    if isinstance(source, TableFile):
+        yield source
+        return
+    with located(path := Path(source)):
+        options.check()
         try:
             yield _open(path, options, expected)
         except FileNotFoundError:
             raise TableError("there is no such file.") from None
         except UnicodeError:
             raise TableError(
-                f"it is not {options.encoding} text, an xlsx workbook or a Parquet file. Save it "
-                "as UTF-8, or set `encoding:` in the study file (Windows programs often write "
-                "cp1252 or utf-16).",
+                f"it is not {options.encoding} text. Save it as UTF-8, or set `encoding:` in the "
+                "study file (Windows programs often write cp1252 or utf-16).",
                 keys=["encoding"],
             ) from None
         except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
@@ -41,27 +67,37 @@ def open_table(
             ) from None
 
 
-def _check(options: ReadOptions) -> None:
-    if options.decimal not in (None, ".", ","):
-        raise TableError('`decimal:` must be "." or ",".', keys=["decimal"])
-    try:
-        "".encode(codecs.lookup(options.encoding).name)
-    except LookupError:
-        raise TableError(
-            f"`encoding: {options.encoding}` is unknown. Try utf-8, cp1252 or utf-16.",
-            keys=["encoding"],
-        ) from None
-
-
 def _open(path: Path, options: ReadOptions, expected: Collection[str]) -> TableFile:
     if path.exists() and not path.is_file():  # a pipe cannot be read twice
         raise TableError("it is a folder or a pipe, not a file.")
     with path.open("rb") as file:
-        start = file.read(5)
-    if start.startswith(b"PAR1") and not start[4:].decode("latin-1").isprintable():
-        return ParquetFile(path)
+        start = file.read(1 << 16)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from tenfold.data.reading.workbook import Workbook
 
         return Workbook(path, options, expected)
-    return DelimitedFile(path, start.startswith(b"\x1f\x8b"), options, expected)
+    if typed := _open_typed(path, start, options):
+        if options.lines:
+            raise TableError("`lines:` is for text files and workbooks. Take it out.")
+        return typed
+    if gzipped := start.startswith(b"\x1f\x8b"):
+        with gzip.open(path) as unpacked:
+            start = unpacked.read(1 << 16)
+    for name, signature in _NOT_READ.items():
+        if re.match(signature, start[:512], re.DOTALL):
+            raise TableError(
+                f"it is {name}, which Tenfold does not read. Save the table as CSV, xlsx or "
+                "Parquet, or as an SPSS, Stata or SAS file."
+            )
+    return (ArffFile if re.match(_ARFF, start) else DelimitedFile)(path, gzipped, options, expected)
+
+
+def _open_typed(path: Path, start: bytes, options: ReadOptions) -> TableFile | None:
+    if start.startswith(b"PAR1") and not start[4:5].decode("latin-1").isprintable():
+        return ParquetFile(path)
+    for form, signature in _STATISTICAL.items():
+        if re.match(signature, start):
+            from tenfold.data.reading.statistical import read_statistical
+
+            return read_statistical(path, form, options)
+    return None

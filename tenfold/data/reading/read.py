@@ -1,11 +1,11 @@
-"""Read a table as people save it: delimited text, xlsx or Parquet. See docs/tables.md.
+"""Read and type a table, whatever holds it. See docs/tables.md.
 
 `opening` picks the format, `layout` finds the header, `cells` gathers the columns, and `columns`
 types them by the rules in `kinds`.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,13 @@ import numpy as np
 from tenfold.core.table import MISSING, Column, Table
 from tenfold.data.reading.cells import Cells, Gatherer, Numbers, Texts
 from tenfold.data.reading.columns import ColumnReader, Profile, Role
+from tenfold.data.reading.formats import Codebook, TableFile
 from tenfold.data.reading.kinds import named_as_id, named_like_id
-from tenfold.data.reading.layout import ReadOptions
+from tenfold.data.reading.measurements import NumberReader
 from tenfold.data.reading.numerals import marker_spellings
 from tenfold.data.reading.opening import open_table
+from tenfold.data.reading.options import ReadOptions
+from tenfold.data.reading.target import Classes, check_lone_classes, read_target
 from tenfold.errors import listing
 
 
@@ -29,132 +32,193 @@ class Reading:
     table: Table
     profiles: list[Profile]
     notes: list[str]
+    codebook: Codebook
     schema: dict[str, Any]  # for `read_cases`; saved in models, so its format must last
 
 
+@dataclass(frozen=True)
+class Roles:
+    """What a study says about the columns. Names that the table lacks are ignored."""
+
+    target: str | None = None
+    classes: Classes = field(default_factory=dict)
+    group: str | None = None
+    categorical: Collection[str] = ()
+    numeric: Collection[str] = ()
+    exact: Collection[str] = ()
+    unused: Collection[str] = ()  # these never cause an error
+
+    def of(self, name: str, codebook: Codebook) -> Role:
+        categorical = name == self.target or name in self.categorical
+        return Role(
+            name,
+            "categorical" if categorical else "numeric" if name in self.numeric else None,
+            unused=name in self.unused or name == self.group,
+            group=name == self.group,
+            exact=name in self.exact,
+            labels=codebook.values.get(name, {}),
+        )
+
+
 def read_table(
-    path: Path,
+    source: Path | TableFile,
     options: ReadOptions = ReadOptions(),  # noqa: B008
     *,
-    target: str | None = None,
-    group: str | None = None,
-    categorical: Collection[str] = (),
-    numeric: Collection[str] = (),
-    unused: Collection[str] = (),
     only: Collection[str] | None = None,
+    **roles: Any,
 ) -> Reading:
-    """Read and type a file's columns, or `only` some. Names that the file lacks are ignored.
+    """Read and type a table's columns, or `only` some. `roles` are the fields of `Roles`.
 
-    `categorical` and `numeric` declare types, and an `unused` column never causes an error.
-    The `target` is categorical. Rows without one, such as totals, keep their place in the table,
-    but are gaps in every other column and count in no other profile.
-    The `group` is unused, and its spellings are matched as those of categories are.
+    Rows without a target, such as totals, keep their place in the table, but are gaps in every
+    other column and count in no other profile.
     """
-    declared = dict.fromkeys(numeric, "numeric") | dict.fromkeys(categorical, "categorical")
-    if target is not None:
-        declared[target] = "categorical"
-    with open_table(Path(path), options) as file:
-        layout = file.layout
+    with open_table(source, options) as file:
+        return _TableReader(file, options, Roles(**roles)).read(only)
+
+
+class _TableReader:
+    def __init__(self, file: TableFile, options: ReadOptions, roles: Roles) -> None:
+        self._file, self._options, self._roles = file, options, roles
+        self._decimal = options.decimal or file.layout.decimal
+        self._gatherer = Gatherer(file, marker_spellings(options), self._decimal)
+        self._numbers = NumberReader(file, options, self._decimal, self._places)
+        self._reader = ColumnReader(options, self._numbers)
+        self._labelled: np.ndarray | None = None  # the rows with a target, unless all or none
+
+    def read(self, only: Collection[str] | None) -> Reading:
+        file, layout, target = self._file, self._file.layout, self._roles.target
         wanted = set(layout.names if only is None else only)
+        roles = {name: self._roles.of(name, file.codebook) for name in layout.names}
         repeats = {new: old for new, old in layout.repeats.items() if new in wanted}
-        spelled = {*repeats, *repeats.values(), *([] if target is None else [target])}
-        spelled |= {name for name in wanted if _needs_spelling(name, declared.get(name))}
-        decimal = options.decimal or layout.decimal
-        gatherer = Gatherer(file, marker_spellings(options.missing), decimal)
-        cells = gatherer.gather(wanted | spelled, spelled)
-        names = [name for i, name in enumerate(layout.names) if i not in gatherer.blank_columns]
+        given = {n: c for n, c in file.categories.items() if self._takes_as_given(roles[n])}
+        typed = wanted.intersection(roles).difference(given)
+        spelled = {name for name in typed if _needs_spelling(roles[name])}
+        spelled |= {*repeats, *repeats.values(), *filter(None, [target])}
+        cells = self._gatherer.gather(typed | spelled.difference(given), spelled)
+        names = [n for i, n in enumerate(layout.names) if i not in self._gatherer.blank_columns]
+        if names[0] in layout.unnamed:
+            roles[names[0]] = replace(roles[names[0]], unnamed_first=True)
 
-        def places(rows: Sequence[int]) -> list[str]:
-            return file.places(
-                rows if labelled is None else np.flatnonzero(labelled)[rows].tolist()
-            )
+        read = {
+            name: self._reader.as_given(given[name], roles[name]) for name in wanted & given.keys()
+        }
+        notes = []
+        if target is not None and isinstance(classes := cells.get(target), Texts):
+            file.check_column(target)
+            read[target] = read_target(classes, roles[target], self._roles.classes, self._reader)
+            if (gaps := read[target][0].missing).any() and not gaps.all():
+                self._labelled = ~gaps
+            if others := [each for name, each in cells.items() if name != target and only is None]:
+                notes = check_lone_classes(file, read[target][0], others)
+        copies = {new for new, old in repeats.items() if self._equal(cells[new], cells[old])}
+        chosen = [name for name in names if name in wanted]
+        for name in chosen:
+            if name in copies:
+                roles[name] = replace(roles[name], unused=True)
+            if name not in read:
+                column, profile = self._column(cells.pop(name), roles[name])
+                read[name] = column, replace(profile, kind="copy") if name in copies else profile
 
-        reader = ColumnReader(options.missing, options.decimal, decimal, places)
-        labelled = _labelled_rows(cells.get(target or ""), reader)
-        copies = {new for new, old in repeats.items() if _equal(cells[new], cells[old], labelled)}
-        columns, profiles, described = [], [], []
-        for name in filter(wanted.__contains__, names):
-            idle = name in unused or name in copies or name == group
-            first, named = name == names[0], name not in layout.unnamed
-            role = Role(name, declared.get(name), idle, first, named, name == group)
-            if labelled is None or name == target:
-                column, profile = reader.read(cells.pop(name), role)
-            else:
-                column, profile = reader.read(cells.pop(name).keep(labelled), role)
-                column = _with_gaps(column, labelled)
-            profile = replace(profile, kind="copy") if name in copies else profile
-            columns.append(column)
-            profiles.append(profile)
-            described.append(_describe(column, profile, role))
+        profiles = [read[name][1] for name in chosen]
+        table = Table((read[name][0] for name in chosen), self._gatherer.rows)
+        described = [self._describe(*read[name], roles[name]) for name in chosen]
+        notes = self._notes(names, profiles) + notes
+        return Reading(names, table, profiles, notes, file.codebook, self._schema(names, described))
 
-    commas = bool(reader.comma_columns) or layout.decimal == ","
-    schema = {
-        "version": 1,
-        "encoding": options.encoding,
-        "separator": file.separator,
-        "decimal": decimal or ("," if commas else None),
-        "missing": list(options.missing),
-        "width": None if layout.headed else layout.names.index(names[-1]) + 1,
-        "target": target,
-        "columns": described,
-    }
-    notes = layout.notes + _notes(gatherer, reader, commas and options.decimal != ".")
-    if layout.headed and (unnamed := [name for name in names if name in layout.unnamed]):
-        notes.append(f"Columns without a name were named by position: {listing(unnamed)}.")
-    return Reading(names, Table(columns, gatherer.rows), profiles, notes, schema)
+    def _takes_as_given(self, role: Role) -> bool:
+        merged = role.name == self._roles.target and self._roles.classes
+        return not merged and role.declared != "numeric"
+
+    def _column(self, cells: Cells, role: Role) -> tuple[Column, Profile]:
+        if not role.unused:
+            self._file.check_column(role.name)
+        if self._labelled is None:
+            return self._reader.read(cells, role)
+        column, profile = self._reader.read(cells.keep(self._labelled), role)
+        gap = np.nan if column.numeric else MISSING
+        values = np.full(len(self._labelled), gap, column.values.dtype)
+        values[self._labelled] = column.values
+        return replace(column, values=values), profile
+
+    def _places(self, rows: Sequence[int]) -> list[str]:
+        if self._labelled is not None:
+            rows = np.flatnonzero(self._labelled)[rows].tolist()
+        return self._file.places(rows)
+
+    def _equal(self, one: Cells, other: Cells) -> bool:
+        if isinstance(one, Numbers) or isinstance(other, Numbers):
+            return False
+        if self._labelled is not None:
+            one, other = one.keep(self._labelled), other.keep(self._labelled)
+        return one.cells().equals(other.cells())
+
+    @property
+    def _commas(self) -> bool:
+        return self._numbers.decimal_commas or self._file.layout.decimal == ","
+
+    def _describe(self, column: Column, profile: Profile, role: Role) -> dict[str, Any]:
+        """A column's entry in the schema. Cell values go in only where a model may use them."""
+        entry: dict[str, Any] = {"name": column.name, "kind": profile.kind}
+        if not role.unused and "categorical" in (profile.kind, role.declared):
+            entry["states"] = list(column.labels)
+        details = {
+            "labels": {} if role.unused or role.declared == "numeric" else dict(role.labels),
+            "exact": role.exact,
+            "group": role.group,
+            "ticked": column.name in self._reader.ticked,
+            "duration": column.name in self._reader.durations,
+        }
+        return entry | {key: value for key, value in details.items() if value}
+
+    def _schema(self, names: list[str], columns: list[dict[str, Any]]) -> dict[str, Any]:
+        layout, options = self._file.layout, self._options
+        return {
+            "version": 2,
+            "encoding": options.encoding,
+            "separator": self._file.separator,
+            "decimal": self._decimal or ("," if self._commas else None),
+            "decimal_stated": options.decimal is not None,
+            "missing": list(options.missing),
+            "not_missing": list(options.not_missing),
+            "width": None if layout.headed else layout.names.index(names[-1]) + 1,
+            "target": self._roles.target,
+            "classes": {name: list(values) for name, values in self._roles.classes.items()},
+            "columns": columns,
+        }
+
+    def _notes(self, names: list[str], profiles: list[Profile]) -> list[str]:
+        layout, reader = self._file.layout, self._reader
+        notes = layout.notes + layout.skipped
+        notes += self._gatherer.skipped_cases() + self._gatherer.skipped_blanks()
+        if self._commas and self._options.decimal != ".":
+            notes.append("Commas in numbers were read as decimal marks.")
+        if reader.merged_groups:
+            notes.append(f"Spellings were merged in {reader.merged_groups:,} of the groups.")
+        for columns, note in [
+            (
+                [name for name in names if layout.headed and name in layout.unnamed],
+                "Columns without a name were named by position: {}.",
+            ),
+            (reader.record_numbers, "Left out as record numbers: {}. `numeric:` keeps one."),
+            (reader.ticked, "Read as ticked or blank: {}."),
+            (reader.durations, "Durations were read as seconds: {}."),
+            (
+                [profile.name for profile in profiles if _merged_in_case(profile)],
+                "Upper and lower case were merged in {}. `exact:` keeps them apart.",
+            ),
+        ]:
+            if columns:
+                notes.append(note.format(listing(columns)))
+        return notes
 
 
-def _needs_spelling(name: str, declared: str | None) -> bool:
+def _needs_spelling(role: Role) -> bool:
     """Whether 1.1 and 1.10, or 7 and 007, could be different things in this column."""
-    return declared == "categorical" if declared else named_as_id(name) or named_like_id(name)
+    if role.declared:
+        return role.declared == "categorical"
+    return bool(role.labels) or named_as_id(role.name) or named_like_id(role.name)
 
 
-def _labelled_rows(target: Cells | None, reader: ColumnReader) -> np.ndarray | None:
-    """Which rows have a target, unless all or none do."""
-    if not isinstance(target, Texts):
-        return None
-    labelled = reader.filled(target).codes != MISSING
-    return labelled if labelled.any() and not labelled.all() else None
-
-
-def _equal(one: Cells, other: Cells, rows: np.ndarray | None) -> bool:
-    if isinstance(one, Numbers) or isinstance(other, Numbers):
-        return False
-    if rows is not None:
-        one, other = one.keep(rows), other.keep(rows)
-    return one.cells().equals(other.cells())
-
-
-def _with_gaps(column: Column, rows: np.ndarray) -> Column:
-    """The column's cells at these rows, and gaps between."""
-    values = np.full(len(rows), np.nan if column.numeric else MISSING, column.values.dtype)
-    values[rows] = column.values
-    return replace(column, values=values)
-
-
-def _describe(column: Column, profile: Profile, role: Role) -> dict[str, Any]:
-    """A column's entry in the schema. Cell values go in only where a model may use them."""
-    entry: dict[str, Any] = {"name": column.name, "kind": profile.kind}
-    if not role.unused and "categorical" in (profile.kind, role.declared):
-        entry["states"] = list(column.labels)
-    return entry
-
-
-def _notes(gatherer: Gatherer, reader: ColumnReader, decimal_commas: bool) -> list[str]:
-    notes = []
-    if rows := gatherer.empty_rows:
-        notes.append(f"Skipped {rows:,} empty row{'s' * (rows > 1)}.")
-    if gatherer.totals_row:
-        notes.append("Skipped the last row, which holds totals.")
-    if columns := len(gatherer.blank_columns):
-        notes.append(f"Skipped {columns:,} column{'s' * (columns > 1)} with no name and no cells.")
-    if groups := reader.merged_groups:
-        notes.append(f"Spellings were merged in {groups:,} of the groups.")
-    if decimal_commas:
-        notes.append("Commas in numbers were read as decimal marks.")
-    if reader.grouped_columns:
-        notes.append(
-            f"The marks in {listing(reader.grouped_columns)} were read as grouping thousands, "
-            "since other columns use the other mark for decimals."
-        )
-    return notes
+def _merged_in_case(profile: Profile) -> bool:
+    pairs = ((kept, each.strip()) for kept, others in profile.merged.items() for each in others)
+    return any(kept != other and kept.casefold() == other.casefold() for kept, other in pairs)

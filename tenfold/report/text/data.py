@@ -40,6 +40,7 @@ def rows_and_columns(results: Results) -> Iterator[str]:
         )
         if group and not external.grouped:
             yield "It has no group column, so its intervals treat every row as independent."
+        yield from external.notes
     yield from data.notes
 
 

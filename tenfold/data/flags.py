@@ -1,0 +1,85 @@
+"""New cases that are unlike the training rows, and whose scores therefore mean little."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tenfold.core.table import MISSING, Column, Table, translate
+from tenfold.errors import how_many, listing
+
+BLANK = "(blank)"  # the other state of a column that is ticked or blank
+
+
+class Flag(NamedTuple):
+    rows: np.ndarray  # which are flagged
+    short: str  # for each of those rows
+    cause: str
+
+    @property
+    def summary(self) -> str:
+        return f"In {how_many(int(self.rows.sum()), 'row')} of {len(self.rows):,}, {self.cause}."
+
+
+def find_flags(
+    table: Table,
+    features: Mapping[str, Sequence[str] | None],
+    ranges: Mapping[str, Sequence[float]],
+) -> list[Flag]:
+    """`features` has the training states of each categorical column."""
+    flags: list[Flag] = []
+    for name, states in features.items():
+        flags += () if states is None else _unseen(table[name], states)
+    for name, (low, high) in ranges.items():
+        flags += _far_out(table[name], low, high) if name in table else ()
+    return [*flags, *_nothing_known(table.select(features))]
+
+
+def _unseen(column: Column, states: Sequence[str]) -> Iterator[Flag]:
+    if set(column.labels) <= set(states):
+        return
+    rows = column.recode(states).missing & ~column.missing
+    if rows.any():
+        new = listing(column.take(rows).seen().labels, 5)
+        cause = f"{column.name!r} has a value that training never saw, read as missing: {new}"
+        yield Flag(rows, f"unseen {column.name}", cause)
+
+
+def _far_out(column: Column, low: float, high: float) -> Iterator[Flag]:
+    """Beyond the range by half its width, or under a tenth of values that are all positive."""
+    margin = high / 2 - low / 2
+    floor = max(low - margin, low / 10) if low > 0 else low - margin
+    rows = (column.values < floor) | (column.values > high + margin)
+    if rows.any():
+        cause = (
+            f"{column.name!r} is far outside its training range of {low:g} to {high:g}, as "
+            f"{column.values[rows.argmax()]:g} is; check its unit"
+        )
+        yield Flag(rows, f"far-out {column.name}", cause)
+
+
+def _nothing_known(table: Table) -> Iterator[Flag]:
+    """A blank box tells something only in a row where there is more to tell."""
+    rows = np.ones(table.rows, bool)
+    if all(column.labels[:1] == (BLANK,) for column in table):
+        return
+    for column in table:
+        rows &= unknown(column)
+        if not rows.any():
+            return
+    yield Flag(rows, "nothing known", "no feature is known, so the score says nothing of the case")
+
+
+def unknown(column: Column) -> np.ndarray:
+    """Which rows have a gap, or a box left blank."""
+    return column.values <= 0 if column.labels[:1] == (BLANK,) else column.missing
+
+
+def flag_column(flags: Sequence[Flag], rows: int) -> Column:
+    """Each row's flags as one text, or a gap."""
+    codes, texts = np.zeros(rows, np.intp), [""]
+    for flag in flags:
+        before, after = np.unique(codes[flag.rows], return_inverse=True)
+        codes[flag.rows] = len(texts) + after
+        texts += [f"{texts[code]}; {flag.short}".removeprefix("; ") for code in before]
+    return Column("flags", translate(codes, np.arange(MISSING, len(texts) - 1)), tuple(texts[1:]))
