@@ -24,7 +24,7 @@ from tenfold.core.measures import Metric
 from tenfold.core.table import MISSING, Table, translate
 from tenfold.core.threads import available_threads
 from tenfold.data import frames
-from tenfold.data.memory import Frame, factorize, is_frame
+from tenfold.data.memory import Frame, factorize, is_frame, listed
 from tenfold.errors import TenfoldError, listing, unknown
 from tenfold.models.kinds import model_class
 from tenfold.models.predictor import Predictor
@@ -105,16 +105,22 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def _predictor(self) -> Predictor:
         return Predictor(self.model_, self.model_.classes)
 
-    def _checked(self, X: Any, reset: bool, **y: Any) -> Any:
+    def _checked(self, X: Any, reset: bool, y: Any = "no_validation") -> Any:
         if not is_frame(X) or 0 in X.shape:
             rows = isinstance(X, list | tuple)  # each cell keeps its type
             X = check_array(X, dtype=object if rows else None, ensure_all_finite=False)
-        validate_data(self, X, reset=reset, skip_check_array=True, **y)
+        named = isinstance(X, pd.DataFrame) and isinstance(X.columns.dtype, pd.StringDtype)
+        if reset and named and y is not None:  # all that `validate_data` would do, but faster
+            self.feature_names_in_ = np.array(listed(X.columns), object)
+            self.n_features_in_ = len(self.feature_names_in_)
+        else:
+            validate_data(self, X, y, reset=reset, skip_check_array=True)
         return X
 
     def _cases(self, X: Any) -> Table:
-        check_is_fitted(self)
-        if not (isinstance(X, pd.DataFrame) and X.columns.tolist() == self._names):
+        if not hasattr(self, "model_"):
+            check_is_fitted(self, "model_")
+        if not (isinstance(X, pd.DataFrame) and listed(X.columns) == self._names):
             X = self._checked(X, reset=False)
         self.model_.threads = self._tuning().threads
         return cases_for(self._predictor, Frame(X, self._names)).table

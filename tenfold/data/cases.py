@@ -239,6 +239,8 @@ def _check_not_shifted(file: TableFile, called: dict[str, str], schema: Record) 
 
 def _names_as_trained(layout: Layout, trained: Iterable[str]) -> list[str]:
     """The file's names, respelled where they differ from those of training only in case."""
+    if set(trained).issuperset(layout.names):
+        return layout.names
     absent = unambiguous(set(trained).difference(layout.names), name_key)
     unique = set(unambiguous(layout.names, name_key).values()).difference(trained)
     return [absent.get(name_key(name), name) if name in unique else name for name in layout.names]

@@ -32,7 +32,7 @@ def find_flags(
         flags += () if states is None else _unseen(table[name], states)
     for name, (low, high) in ranges.items():
         flags += _far_out(table[name], low, high) if name in table else ()
-    return [*flags, *_nothing_known(table.select(features))]
+    return [*flags, *_nothing_known([table[name] for name in features], table.rows)]
 
 
 def _unseen(column: Column, states: Sequence[str]) -> Iterator[Flag]:
@@ -58,12 +58,12 @@ def _far_out(column: Column, low: float, high: float) -> Iterator[Flag]:
         yield Flag(rows, f"far-out {column.name}", cause)
 
 
-def _nothing_known(table: Table) -> Iterator[Flag]:
+def _nothing_known(columns: Sequence[Column], count: int) -> Iterator[Flag]:
     """A blank box tells something only in a row where there is more to tell."""
-    rows = np.ones(table.rows, bool)
-    if all(column.labels[:1] == (BLANK,) for column in table):
+    rows = np.ones(count, bool)
+    if all(column.labels[:1] == (BLANK,) for column in columns):
         return
-    for column in table:
+    for column in columns:
         rows &= unknown(column)
         if not rows.any():
             return

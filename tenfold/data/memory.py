@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
-from tenfold.core.table import Column, translate
+from tenfold.core.table import Column, code_type, translate
 from tenfold.data.arrow import TEXT, duration_text, from_column, from_numpy, is_stored_number
 from tenfold.data.reading.formats import MemoryTable
 from tenfold.data.reading.layout import name_key
@@ -57,7 +57,8 @@ def is_frame(data: Any) -> bool:
 
 def _columns(data: Any) -> tuple[Iterable[Any], list[Any]]:
     if isinstance(data, pd.DataFrame):
-        return data.columns, [cells.array for _, cells in data.items()]
+        columns = [(name, cells.array) for name, cells in data.items()]
+        return (name for name, _ in columns), [cells for _, cells in columns]
     if is_frame(data):
         table = pa.table(data)
         return table.column_names, [cells.combine_chunks() for cells in table.columns]
@@ -95,6 +96,8 @@ def as_categories(name: str, cells: Any) -> Column:
     codes, values = factorize(cells)
     names = list(map(cell_text, values))
     states = {state: code for code, state in enumerate(sorted(set(names)))}
+    if names == list(states):  # as is usual
+        return Column(name, codes.astype(code_type(len(names)), copy=False), tuple(names))
     return Column(name, translate(codes, [states[each] for each in names]), tuple(states))
 
 
@@ -102,19 +105,21 @@ def factorize(cells: Any) -> tuple[np.ndarray, list[Any]]:
     """Codes, with -1 for a gap, and the value of each."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         array = getattr(cells, "array", cells)
-        return array.codes, _listed(array.categories.array)
+        return array.codes, listed(array.categories)
     try:
         codes, values = pd.factorize(cells.astype(str) if cells.dtype.kind == "S" else cells)
     except TypeError as error:
         raise TypeError(
             f"each cell of the argument must be a string or a number: {error}"
         ) from None
-    return codes, _listed(pd.array(values) if values.dtype.kind in "mM" else values)
+    return codes, listed(pd.array(values) if values.dtype.kind in "mM" else values)
 
 
-def _listed(values: Any) -> list[Any]:
-    if isinstance(values, pd.arrays.ArrowStringArray):  # several times faster than its own way
-        return values.__arrow_array__().to_pylist()
+def listed(values: Any) -> list[Any]:
+    """Of an array or an index."""
+    if isinstance(values.dtype, pd.StringDtype) and values.dtype.storage == "pyarrow":
+        array = getattr(values, "array", values)
+        return array.__arrow_array__().to_pylist()  # several times faster than its own way
     return values.tolist()
 
 

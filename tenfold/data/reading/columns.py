@@ -74,10 +74,8 @@ class ColumnReader:
     def as_given(self, column: Column, role: Role) -> tuple[Column, Profile]:
         """Categories that their source declares, of which none is a misspelling or a gap."""
         column = column.seen()
-        column, gaps = (
-            column.recode(sorted(filter(None, column.labels))),
-            np.count_nonzero(column.missing),
-        )
+        column = column.recode(sorted(filter(None, column.labels)))
+        gaps = np.count_nonzero(column.missing)
         count, missing = len(column.labels), {"": int(gaps)} if gaps else {}
         profile = Profile(role.name, _by_count(count, "categorical"), count, missing)
         return self._with_ticks(column, profile, role)

@@ -49,7 +49,9 @@ def name_key(name: str) -> str:
 
 def name_columns(header: Sequence[str]) -> Layout:
     """An empty name becomes column_N, by position; a repeat of x becomes x_2, then x_3."""
-    header = [_LINE_BREAK.sub(" ", name.strip()) for name in header]
+    header = [(n if n.isprintable() else _LINE_BREAK.sub(" ", n)).strip() for n in header]
+    if all(header) and len(set(header)) == len(header):
+        return Layout(header, set(), {})
     layout = Layout([], set(), {})
     taken, seen = set(header), Counter[str]()
     for position, given in enumerate(header, 1):
