@@ -20,3 +20,4 @@ dependencies:
       - pyyaml==6.0.5
       - seaborn==0.13.2
       - skops==0.16.0
+      - threadpoolctl==3.8.0

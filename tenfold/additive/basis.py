@@ -1,0 +1,161 @@
+"""The shapes that a term is a weighted sum of, tabulated along its axes."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from tenfold.additive.terms import Axis
+from tenfold.core.table import Column
+
+CURVE_POINTS = 256
+PAIR_POINTS = 32
+MANY_STATES = 64  # a category with more is in no pair, and its states are not tabulated
+MAX_PAIR_SHAPES = 32
+_TAIL = 0.01  # a straight part is level beyond this share of the rows at either end
+
+
+class Sort(IntEnum):
+    """Shapes of one sort tell of each other's size."""
+
+    INTERCEPT = 0
+    STRAIGHT = 1
+    RAMP = 2
+    STATE = 3
+    PAIR = 4
+    STEP = 5
+
+
+class Block(NamedTuple):
+    """A term before it has weights. A cell is a point of its axis, or a point of each of two."""
+
+    axes: tuple[Axis, ...]
+    cells: np.ndarray  # each training row's
+    counts: np.ndarray  # the rows in each cell
+    shapes: np.ndarray | None  # (cells, shapes); none where each cell has a weight of its own
+    sorts: np.ndarray  # each shape's
+
+    def table(self, weights: np.ndarray, power: int = 1) -> np.ndarray:
+        """From (scores, shapes) to (scores, cells)."""
+        return weights if self.shapes is None else weights @ self.shapes.T**power
+
+    def by_cell(self, values: np.ndarray) -> np.ndarray:
+        """From (scores, rows) to sums as (scores, cells)."""
+        return np.array([np.bincount(self.cells, each, len(self.counts)) for each in values])
+
+    def totals(self, values: np.ndarray, power: int = 1) -> np.ndarray:
+        """From (scores, rows) to (scores, shapes)."""
+        sums = self.by_cell(values)
+        return sums if self.shapes is None else sums @ self.shapes**power
+
+
+def intercept_block(rows: int) -> Block:
+    cells, sorts = np.zeros(rows, np.uint8), np.array([Sort.INTERCEPT])
+    return Block((), cells, np.array([rows]), np.ones((1, 1)), sorts)
+
+
+def feature_block(column: Column, ramps: int) -> Block:
+    """A measurement has a straight part and ramps; a category has a shape for each state."""
+    axis, cells, counts = _tabulate(column, CURVE_POINTS)
+    if _is_measurement(column, axis):
+        parts = {Sort.STRAIGHT: _straight(axis.points, counts[:-1])}
+        if ramps:
+            parts[Sort.RAMP] = _ramps(axis.points, counts[:-1], ramps)
+        if counts[-1]:
+            gap = np.arange(axis.size)[:, None] == len(axis.points)
+            parts[Sort.STATE] = centred(gap * 2**0.5, counts)
+    elif axis.size > MANY_STATES:
+        return Block((axis,), cells, counts, None, np.full(axis.size, Sort.STATE))
+    elif (states := _states(counts)).shape[1] == 2:
+        # Halfway to standardised: a rare finding is expected to weigh somewhat more.
+        parts = {Sort.STRAIGHT: states[:, 1:] * (2 / _variances(states, counts)[1]) ** 0.25}
+    else:
+        parts = {Sort.STATE: states}
+    sorts = np.repeat(list(parts), [shapes.shape[1] for shapes in parts.values()])
+    return Block((axis,), cells, counts, np.hstack(list(parts.values())), sorts)
+
+
+def side_block(column: Column, ramps: int) -> Block:
+    """One side of a pair: uncorrelated shapes, the broadest first."""
+    axis, cells, counts = _tabulate(column, PAIR_POINTS)
+    measured = _is_measurement(column, axis)
+    shapes = _ramps(axis.points, counts[:-1], ramps) if measured else _states(counts)
+    sizes, turn = np.linalg.eigh((shapes.T * counts) @ shapes / counts.sum())
+    shapes = shapes @ turn[:, sizes > 1e-9 * sizes[-1]][:, ::-1] / np.sqrt(sizes.sum())
+    return Block((axis,), cells, counts, shapes, np.full(shapes.shape[1], Sort.PAIR))
+
+
+def pair_block(first: Block, second: Block) -> Block:
+    """The broadest products of two sides' shapes."""
+    assert first.shapes is not None and second.shapes is not None
+    sizes = np.outer(
+        _variances(first.shapes, first.counts), _variances(second.shapes, second.counts)
+    )
+    kept = np.argsort(-sizes, axis=None, kind="stable")[:MAX_PAIR_SHAPES]
+    across, along = np.unravel_index(kept, sizes.shape)
+    shapes = (first.shapes[:, None, across] * second.shapes[:, along]).reshape(-1, len(kept))
+    cells = first.cells.astype(np.uint16) * len(second.counts) + second.cells
+    counts = np.bincount(cells, minlength=len(shapes))
+    return Block(first.axes + second.axes, cells, counts, shapes, np.full(len(kept), Sort.PAIR))
+
+
+def centred(shapes: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return shapes - counts @ shapes / counts.sum()
+
+
+def _tabulate(column: Column, most: int) -> tuple[Axis, np.ndarray, np.ndarray]:
+    points = np.arange(len(column.labels), dtype=float)
+    if column.numeric:
+        known = np.sort(column.values[~column.missing]) + 0.0
+        points = known[np.append(True, known[1:] != known[:-1])]
+        if len(points) > most:
+            points = np.unique(known[(_quantiles(most) * (len(known) - 1)).round().astype(int)])
+    axis = Axis(column.name, points)
+    cells = axis.nearest(column)
+    return axis, cells, np.bincount(cells, minlength=axis.size)
+
+
+def _is_measurement(column: Column, axis: Axis) -> bool:
+    return column.numeric and len(axis.points) > 2
+
+
+def _quantiles(count: int) -> np.ndarray:
+    """From 0 to 1, and closer together at the ends, where risk often changes most."""
+    even = np.linspace(0, 1, count)
+    return 0.3 * even + 0.7 * np.sin(even * np.pi / 2) ** 2
+
+
+def _states(counts: np.ndarray) -> np.ndarray:
+    """A shape for each cell that has rows. In the others all are 0, the average."""
+    seen = counts > 0
+    return centred(np.eye(len(counts))[:, seen], counts) * seen[:, None]
+
+
+def _straight(points: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The value and the log odds of its rank, so that neither skew nor an outlier matters."""
+    ranks = (counts.cumsum() - counts / 2) / counts.sum()
+    tail = max(_TAIL, 1 / counts.sum())
+    low, high = points[(ranks >= tail) & (ranks <= 1 - tail)][[0, -1]]
+    values = (points.clip(low, high) - low) / (high - low or 1)
+    ranks = ranks.clip(_TAIL, 1 - _TAIL)
+    shapes = centred(np.column_stack([values, np.log(ranks / (1 - ranks))]), counts)
+    return _with_gap(shapes / np.sqrt(2 * _variances(shapes, counts) + 1e-30))
+
+
+def _ramps(points: np.ndarray, counts: np.ndarray, most: int) -> np.ndarray:
+    """Rises between quantiles. With independent weights they add up to a random walk."""
+    knots = points
+    if len(points) > most + 1:
+        shares = counts.cumsum() / counts.sum()
+        knots = np.unique(points[shares.searchsorted(_quantiles(most + 1) - 1e-9)])
+    rises = np.diff(knots)
+    shapes = centred((points[:, None] - knots[:-1]).clip(0, rises) / rises, counts)
+    return _with_gap(shapes / np.sqrt(_variances(shapes, counts).sum()))
+
+
+def _variances(shapes: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return counts @ shapes**2 / counts.sum()
+
+
+def _with_gap(shapes: np.ndarray) -> np.ndarray:
+    return np.vstack([shapes, np.zeros(shapes.shape[1])])

@@ -1,0 +1,104 @@
+"""Fitting an additive model: the features first, then pairs and sharp steps where they are due."""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from tenfold.additive.basis import Block, feature_block, intercept_block, side_block
+from tenfold.additive.design import Design, room
+from tenfold.additive.posterior import Posterior
+from tenfold.additive.proposals import best_pairs, sharpened, singled_out
+from tenfold.additive.shrinkage import TYPICAL, tune, typical
+from tenfold.additive.terms import Additive, Term, importance
+from tenfold.core.table import Table
+
+_FIRST_ROUNDS, _LATER_ROUNDS = 7, 3
+_SEARCHED_FEATURES = 40  # the most important ones may be in pairs and have steps
+_STEP_SEARCHES = 2
+_CURVE_SHAPES = 700  # for all measurements together; with more of them, each has fewer ramps
+_MAX_CURVES = 1000  # more measurements than this have only their straight parts
+
+
+def learn(table: Table, labels: np.ndarray, pairs: int) -> Additive:
+    """The same bytes for any order of the rows and any number of threads."""
+    order = _fixed_order(table, labels)
+    with threadpool_limits(1):
+        posterior = fit(table.take(order), labels[order], pairs)
+        design, terms = posterior.design, []
+        for place, block in enumerate(design.blocks[1:], 1):
+            sizes = [axis.size for axis in block.axes]
+            effects = block.table(posterior.weights[:, design.spans[place]]).reshape(-1, *sizes)
+            errors = posterior.errors(place).reshape(effects.shape)
+            terms.append(Term(block.axes, effects, errors, block.counts.reshape(sizes)))
+    return Additive(posterior.weights[:, 0], terms)
+
+
+def fit(table: Table, labels: np.ndarray, pairs: int) -> Posterior:
+    """At its mode, with its variances tuned. Its first block is the intercept."""
+    posterior = _start(table, labels)
+    tune(posterior, _FIRST_ROUNDS)
+    searched, importances = _most_important(posterior)
+    if pairs and len(searched) > 1:
+        blocks = posterior.design.blocks
+        ramps = int(np.clip(table.rows ** (1 / 3) / 2, 4, 10))
+        sides = [side_block(table[blocks[place].axes[0].feature], ramps) for place in searched]
+        found = best_pairs(posterior, sides, importances)[:pairs]
+        searched += range(len(blocks), len(blocks) + len(found))
+        posterior = _grown(posterior, blocks + found)
+    for _ in range(_STEP_SEARCHES):
+        blocks = list(posterior.design.blocks)
+        for place in searched:
+            blocks[place] = singled_out(posterior, place)
+            if blocks[place] is posterior.design.blocks[place]:
+                blocks[place] = sharpened(posterior, place, table)
+        posterior = _grown(posterior, blocks)
+    posterior.converge(1e-4)
+    return posterior
+
+
+def _start(table: Table, labels: np.ndarray) -> Posterior:
+    truth = Posterior.truth_of(labels)
+    varying = [c for c in table if not c.missing.all() and (c.values != c.values[0]).any()]
+    curves = max(sum(column.numeric for column in varying), 1)
+    spare = min(_CURVE_SHAPES, room(len(truth)) // 2) // curves - 2
+    ramps = int(max(min(1.5 * table.rows ** (1 / 3), 32, spare), 3)) if curves <= _MAX_CURVES else 0
+    blocks = [intercept_block(table.rows), *(feature_block(column, ramps) for column in varying)]
+    design = Design(blocks, len(truth))
+    return Posterior.at_start(design, truth, typical(len(varying))[design.sorts])
+
+
+def _most_important(posterior: Posterior) -> tuple[list[int], np.ndarray]:
+    """The places of the blocks that are worth searching, and their importances."""
+    design = posterior.design
+    found = {
+        place: importance(block.table(posterior.weights[:, design.spans[place]]), block.counts)
+        for place, block in enumerate(design.blocks)
+        if block.axes and block.shapes is not None
+    }
+    places = sorted(sorted(found, key=lambda place: -found[place])[:_SEARCHED_FEATURES])
+    return places, np.array([found[place] for place in places])
+
+
+def _grown(old: Posterior, blocks: list[Block]) -> Posterior:
+    """Tuned again, if there are new blocks at the end or new shapes at the ends of blocks."""
+    if sum(len(block.sorts) for block in blocks) == len(old.design.sorts):
+        return old
+    old.covariances.clear()
+    design, scores = Design(blocks, len(old.truth)), len(old.truth)
+    weights = np.zeros((scores, len(design.sorts)))
+    variances = np.tile(TYPICAL[design.sorts], (scores, 1))
+    for before, after in zip(old.design.spans, design.spans, strict=False):
+        kept = slice(after.start, after.start + before.stop - before.start)
+        weights[:, kept], variances[:, kept] = old.weights[:, before], old.variances[:, before]
+    posterior = Posterior(design, old.truth, weights, variances)
+    tune(posterior, _LATER_ROUNDS)
+    return posterior
+
+
+def _fixed_order(table: Table, labels: np.ndarray) -> np.ndarray:
+    """By class, then by a hash of the cells, so that every n-th row makes a fair sample."""
+    hashes = np.zeros(table.rows, np.uint64)
+    for column in table:
+        bits = np.where(column.missing, np.inf, column.values + 0.0).view(np.uint64)
+        hashes = (hashes ^ bits ^ (bits >> 32)) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> 29
+    return np.lexsort([hashes, labels])

@@ -1,0 +1,191 @@
+"""Logistic regression with Gaussian priors: its mode, and Laplace's approximation around it.
+
+The covariance is approximate where the exact one would be slow: it ignores how classes covary,
+and on a tall table it comes from a sample. The mode is exact all the same, because Newton's
+equations are solved by conjugate gradients on all rows, which the covariance only speeds up.
+"""
+
+from typing import Self
+
+import numpy as np
+
+from tenfold.additive.design import Design
+from tenfold.additive.terms import for_each_class
+
+SAMPLE_ROWS = 8000
+_SOLVED = 0.01  # the share of a Newton step's gain that may be left for the next step
+_MAX_TRIES = 20
+
+
+class Covariance:
+    """Of one score's weights, each in units of its prior standard deviation."""
+
+    def __init__(
+        self, design: Design, curvature: np.ndarray, scales: np.ndarray, diagonal: np.ndarray | None
+    ) -> None:
+        """`diagonal` is that of the exact curvature, for shapes that the matrix may not cover."""
+        self.joint, self.wide = design.joint, design.wide
+        chances = np.ones(design.rows)
+        if design.rows > SAMPLE_ROWS:  # rows whose class is in doubt tell most
+            chances = np.minimum(curvature * (SAMPLE_ROWS / curvature.sum()), 1)
+        rows = np.flatnonzero(np.diff((chances.cumsum() + 0.5).astype(int), prepend=0))
+        matrix = design.matrix(rows)
+        matrix *= np.sqrt(curvature[rows] / chances[rows])[:, None]
+        matrix *= scales[self.joint]
+        precision = matrix @ matrix.T if self.wide else matrix.T @ matrix
+        exact = np.zeros(len(scales)) if diagonal is None else diagonal * scales**2
+        own = precision.diagonal()
+        if not self.wide:  # a sample can miss a rare state
+            own = np.where(own < exact[self.joint] / 2, exact[self.joint], own)
+        np.fill_diagonal(precision, own + 1)
+        # The covariance is root' root or, if wide, the identity less that.
+        self._root = _lower_inverse(np.linalg.cholesky(precision))
+        if self.wide:
+            self._root = self._root @ matrix
+        squares = np.einsum("ij,ij->j", self._root, self._root)
+        self.variances = 1 / (1 + exact)
+        self.variances[self.joint] = 1 - squares if self.wide else squares
+        self._places = self.joint.cumsum() - 1
+
+    def times(self, vector: np.ndarray) -> np.ndarray:
+        result, joint = vector * self.variances, vector[self.joint]
+        product = self._root @ joint @ self._root
+        result[self.joint] = joint - product if self.wide else product
+        return result
+
+    def within(self, span: slice) -> np.ndarray:
+        """Among one block's weights."""
+        if not self.joint[span.start]:
+            return np.diag(self.variances[span])
+        root = self._root[:, self._places[span]]
+        return np.eye(root.shape[1]) - root.T @ root if self.wide else root.T @ root
+
+
+class Posterior:
+    """`truth` is 0 or 1 as (scores, rows); weights and prior variances are (scores, shapes)."""
+
+    def __init__(
+        self, design: Design, truth: np.ndarray, weights: np.ndarray, variances: np.ndarray
+    ) -> None:
+        self.design, self.truth, self.weights, self.variances = design, truth, weights, variances
+        self.scores = design.scores(weights)
+        # Adding the same to every class's score changes nothing, so one score is not free.
+        self.free = 1 - 1 / len(truth) if len(truth) > 1 else 1.0
+        self.covariances: list[Covariance] = []
+
+    @staticmethod
+    def truth_of(labels: np.ndarray) -> np.ndarray:
+        truth = (labels == np.arange(int(labels.max()) + 1)[:, None]).astype(float)
+        return truth[1:] if len(truth) == 2 else truth
+
+    @classmethod
+    def at_start(cls, design: Design, truth: np.ndarray, variances: np.ndarray | float) -> Self:
+        """Giving every row the classes' shares. The first shape is the intercept."""
+        weights, shares = np.zeros((len(truth), len(design.sorts))), truth.mean(axis=1)
+        weights[:, 0] = np.log(shares / (1 - shares) if len(truth) == 1 else shares)
+        return cls(design, truth, weights, np.full(weights.shape, variances))
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        return np.exp(self.scores - _log_total(self.scores))
+
+    def approximate(self) -> np.ndarray:
+        """Renew the covariances. Gives how far the data settle each weight, from 0 to 1."""
+        design, fitted = self.design, self.probabilities
+        curvatures = np.maximum(fitted * (1 - fitted), 1e-12) / self.free
+        covered = design.rows <= SAMPLE_ROWS and design.joint.all()
+        diagonals = [None] * len(fitted) if covered else list(design.totals(curvatures, power=2))
+        self.scales = np.sqrt(self.variances)
+        self.covariances.clear()
+        for each in zip(curvatures, self.scales, diagonals, strict=True):
+            self.covariances.append(Covariance(design, *each))
+        return self.free * (1 - np.array([each.variances for each in self.covariances]))
+
+    def step(self) -> float:
+        """Take one Newton step, shortened if it overshoots. Gives the fall in the loss."""
+        if len(self.truth) > 1:
+            self.weights = self._levelled(self.weights)
+            self.scores = self.design.scores(self.weights)
+        change, moved = self._newton()
+        before = self._loss(self.weights, self.scores)
+        for length in 0.5 ** np.arange(_MAX_TRIES):
+            weights, scores = self.weights + length * change, self.scores + length * moved
+            if (fall := before - self._loss(weights, scores)) >= 0:
+                self.weights, self.scores = weights, scores
+                return fall
+        return 0.0
+
+    def converge(self, tolerance: float) -> None:
+        """Step until the loss falls by less than this."""
+        for steps in range(100):
+            if steps % 4 == 0:
+                self.approximate()
+            if self.step() < tolerance:
+                break
+
+    def errors(self, place: int) -> np.ndarray:
+        """The standard deviations of one block's table."""
+        block, span = self.design.blocks[place], self.design.spans[place]
+        variances = []
+        for covariance, scales in zip(self.covariances, self.scales[:, span], strict=True):
+            if block.shapes is None:
+                variances.append(covariance.variances[span] * scales**2)
+            else:
+                shapes = block.shapes * scales
+                variances.append((shapes @ covariance.within(span) * shapes).sum(axis=1))
+        return np.sqrt(self.free * np.maximum(variances, 0))
+
+    def _newton(self) -> tuple[np.ndarray, np.ndarray]:
+        """The change in the weights and in the scores, by preconditioned conjugate gradients."""
+        design, fitted = self.design, self.probabilities
+        residual = design.totals(self.truth - fitted) - self.weights / self.variances
+        change, moved = np.zeros_like(self.weights), np.zeros_like(self.scores)
+        direction = self._preconditioned(residual)
+        first = size = np.vdot(residual, direction)
+        for _ in range(_MAX_TRIES):
+            if size <= max(_SOLVED * first, 1e-14):
+                break
+            along = design.scores(direction)
+            curved = design.totals(fitted * (along - (fitted * along).sum(axis=0)))
+            curved += direction / self.variances
+            length = size / np.vdot(direction, curved)
+            change += length * direction
+            moved += length * along
+            residual -= length * curved
+            preconditioned = self._preconditioned(residual)
+            size, last = np.vdot(residual, preconditioned), size
+            direction = preconditioned + size / last * direction
+        return change, moved
+
+    def _preconditioned(self, gradient: np.ndarray) -> np.ndarray:
+        gradient = self._levelled(gradient * self.variances) / self.variances * self.scales
+        solved = [each.times(its) for each, its in zip(self.covariances, gradient, strict=True)]
+        return self._levelled(self.scales * solved)
+
+    def _levelled(self, weights: np.ndarray) -> np.ndarray:
+        """With what all classes share, of which the data say nothing, as the prior likes it."""
+        if len(weights) == 1:
+            return weights
+        return weights - np.average(weights, axis=0, weights=1 / self.variances)
+
+    def _loss(self, weights: np.ndarray, scores: np.ndarray) -> float:
+        misfit = _log_total(scores).sum() - np.vdot(self.truth, scores)
+        return float(misfit + (weights**2 / self.variances).sum() / 2)
+
+
+def _log_total(scores: np.ndarray) -> np.ndarray:
+    scores = for_each_class(scores)
+    peak = scores.max(axis=0)
+    return peak + np.log(np.exp(scores - peak).sum(axis=0))
+
+
+def _lower_inverse(lower: np.ndarray) -> np.ndarray:
+    """By halves, which is several times faster than NumPy's inverse of any matrix."""
+    half = len(lower) // 2
+    if half < 24:
+        return np.linalg.inv(lower)
+    inverse = np.zeros_like(lower)
+    inverse[:half, :half] = top = _lower_inverse(lower[:half, :half])
+    inverse[half:, half:] = bottom = _lower_inverse(lower[half:, half:])
+    inverse[half:, :half] = -bottom @ (lower[half:, :half] @ top)
+    return inverse
