@@ -146,9 +146,34 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         return Tuning()
 
 
+class AdditiveClassifier(_Classifier):
+    """A curve or bars for each feature, and up to `pairs` pairs. It tunes its own shrinkage."""
+
+    _kind = "additive"
+
+    def __init__(
+        self,
+        pairs: int = 15,
+        *,
+        calibrate: bool = False,
+        categorical: Names = (),
+        numeric: Names = (),
+    ) -> None:
+        self.pairs = pairs
+        self.calibrate, self.categorical, self.numeric = calibrate, categorical, numeric
+
+
 class _Smoothed(_Classifier):
-    def __init__(self, alpha: float = 1.0, *, categorical: Names = (), numeric: Names = ()) -> None:
-        self.alpha, self.categorical, self.numeric = alpha, categorical, numeric
+    def __init__(
+        self,
+        alpha: float = 1.0,
+        *,
+        calibrate: bool = False,
+        categorical: Names = (),
+        numeric: Names = (),
+    ) -> None:
+        self.alpha = alpha
+        self.calibrate, self.categorical, self.numeric = calibrate, categorical, numeric
 
 
 class _OneNetwork(_Smoothed):
@@ -187,11 +212,12 @@ class KDBClassifier(_Classifier):
         m: float | None = None,
         *,
         quantiles: Sequence[int] = (3, 5),
+        calibrate: bool = False,
         categorical: Names = (),
         numeric: Names = (),
     ) -> None:
         self.depth, self.m, self.quantiles = depth, m, quantiles
-        self.categorical, self.numeric = categorical, numeric
+        self.calibrate, self.categorical, self.numeric = calibrate, categorical, numeric
 
 
 class NetworkClassifier(_OneNetwork):
@@ -214,11 +240,12 @@ class NetworkClassifier(_OneNetwork):
         tabu: int = 10,
         required: Collection[tuple[str, str]] = (),
         forbidden: Collection[tuple[str, str]] = (),
+        calibrate: bool = False,
         categorical: Names = (),
         numeric: Names = (),
     ) -> None:
         self.graph, self.target, self.alpha = graph, target, alpha
-        self.categorical, self.numeric = categorical, numeric
+        self.calibrate, self.categorical, self.numeric = calibrate, categorical, numeric
         self.criterion, self.prior_rows, self.tabu = criterion, prior_rows, tabu
         self.max_parents, self.required, self.forbidden = max_parents, required, forbidden
 
@@ -245,19 +272,21 @@ class KNNClassifier(_Classifier):
         k_max: int = 100,
         tuning_folds: int = 5,
         scale: bool = True,
+        tame: bool = False,
         distance: str = "euclidean",
         weights: str = "uniform",
         eliminate: float | None = None,
         metric: str = "accuracy",
         seed: int = 0,
         threads: int | None = None,
+        calibrate: bool = False,
         categorical: Names = (),
         numeric: Names = (),
     ) -> None:
         self.k, self.k_max, self.tuning_folds, self.eliminate = k, k_max, tuning_folds, eliminate
-        self.scale, self.distance, self.weights = scale, distance, weights
+        self.scale, self.tame, self.distance, self.weights = scale, tame, distance, weights
         self.metric, self.seed, self.threads = metric, seed, threads
-        self.categorical, self.numeric = categorical, numeric
+        self.calibrate, self.categorical, self.numeric = calibrate, categorical, numeric
 
     @property
     def k_(self) -> int:

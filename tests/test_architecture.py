@@ -4,7 +4,7 @@ import re
 import pytest
 from helpers import ROOT, python
 
-ALGORITHMS = {"bayes", "knn"}
+ALGORITHMS = {"additive", "bayes", "knn"}
 FLOORS = [
     {"errors", "__init__", "__version__"},
     {"core"},
@@ -45,7 +45,8 @@ from tenfold.models.predictor import Predictor
 from tenfold.runner import fitting, jobs
 values = np.arange(400.0)
 table = Table([Column("x", values), Column("y", (values > 9).astype(int), ("a", "b"))])
-for kind in map(fitting.model_class, ["naive_bayes", "tan", "aode", "kdb", "network", "knn"]):
+kinds = ["additive", "logistic", "naive_bayes", "tan", "aode", "kdb", "network", "knn"]
+for kind in map(fitting.model_class, kinds):
     training = fitting.Dataset(table, values, "y", ["x"], None, {})
     model = kind.learn(kind.options_type(), training, fitting.Tuning())
     Predictor(model, model.classes).predict(table)

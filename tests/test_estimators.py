@@ -16,7 +16,7 @@ from tenfold.study.options import Tuning
 
 CLASSES = [
     getattr(estimators, f"{name}Classifier")
-    for name in ("NaiveBayes", "TAN", "AODE", "KDB", "Network", "KNN")
+    for name in ("Additive", "NaiveBayes", "TAN", "AODE", "KDB", "Network", "KNN")
 ]
 
 

@@ -149,7 +149,7 @@ def test_a_newer_format_is_refused(tmp_path):
     model = learn("tan", patients())
     model.record["format"] += 1
     model.save(tmp_path / "model.npz")
-    with pytest.raises(TenfoldError, match=r"model\.npz.*format 2.*Upgrade Tenfold"):
+    with pytest.raises(TenfoldError, match=rf"model\.npz.*format {FORMAT + 1}.*Upgrade Tenfold"):
         load_model(tmp_path / "model.npz")
 
 
@@ -158,7 +158,7 @@ def test_models_saved_by_earlier_versions_still_score(kind):
     """They were learned from simulated rows. Add files for a new format; never replace one."""
     folder = Path(__file__).parent / "saved_models"
     expected = read_json(folder / "expected.json")
-    for number in range(1, FORMAT + 1):
+    for number in range(2 if kind == "additive" else 1, FORMAT + 1):
         model = load_model(folder / (name := f"{kind}-format-{number}.npz"))
         cases = read_cases(folder / "cases.csv", model.record["reading"], list(model.features))
         assert Predictor(model, model.classes).probabilities(cases.table)[0] == pytest.approx(
@@ -170,7 +170,7 @@ def test_models_saved_by_earlier_versions_still_score(kind):
 @pytest.mark.parametrize(
     ("kind", "options"),
     [
-        *((kind, {}) for kind in KINDS if kind not in ("knn", "baseline")),
+        *((kind, {}) for kind in KINDS if kind not in ("additive", "knn", "baseline")),
         ("kdb", {"depth": 3}),
         ("network", {"graph": {"age": ["disease"], "ward": ["disease"], "disease": ["smoker"]}}),
         ("network", {"graph": {"disease": ["age"], "age": ["marker"], "marker": ["smoker"]}}),

@@ -1,5 +1,6 @@
 """Cutting a numeric column into bins."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from math import log
 
@@ -8,7 +9,52 @@ import numpy as np
 from tenfold.bayes.counting import n_log_n
 from tenfold.core.table import MISSING, code_type
 
+FEW_VALUES = 5
+MAX_WEAK = 50
 MAX_CANDIDATES = 10_000  # a column with more distinct values is cut only at this many quantiles
+
+
+def choose_cuts(
+    columns: Mapping[str, np.ndarray], labels: np.ndarray, classes: int
+) -> dict[str, np.ndarray]:
+    """A column of few values keeps them. Others are cut by MDL or, earning no cut, into halves.
+
+    On a wide table, so many weak columns would drown the rest, so only the best of them are cut.
+    """
+    cuts, weak = {}, {}
+    for name, values in columns.items():
+        cuts[name], few = mdl_cuts(values, labels, classes), _few_value_cuts(values)
+        if len(cuts[name]):
+            cuts[name] = cuts[name] if few is None else few
+        else:
+            weak[name] = quantile_cuts(values, 2) if few is None else few
+    kept = list(weak)
+    if len(kept) > MAX_WEAK:
+        kept.sort(key=lambda name: -_association(bin_codes(columns[name], weak[name]), labels))
+    return cuts | {name: weak[name] for name in kept[:MAX_WEAK]}
+
+
+def _few_value_cuts(values: np.ndarray) -> np.ndarray | None:
+    """Between each value and the next, if there are few."""
+    for some in (values[:100], values):  # the first rows nearly always settle it
+        distinct = np.unique(some[~np.isnan(some)])
+        if len(distinct) > FEW_VALUES:
+            return None
+    return _between(distinct[:-1], distinct[1:])
+
+
+def _between(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    return np.minimum(lower / 2 + upper / 2, np.nextafter(upper, lower))
+
+
+def _association(codes: np.ndarray, labels: np.ndarray) -> float:
+    """The log likelihood ratio against independence, less what chance gives on average."""
+    counts = np.zeros((int(codes.max()) + 2, int(labels.max()) + 1), int)
+    np.add.at(counts, (codes, labels), 1)
+    counts = counts[:-1]  # without the gaps
+    margins = n_log_n(counts.sum(axis=0)).sum() + n_log_n(counts.sum(axis=1)).sum()
+    ratio = n_log_n(counts).sum() - margins + n_log_n(counts.sum(keepdims=True)).sum()
+    return round(float(ratio) - (len(counts) - 1) * (counts.shape[1] - 1) / 2, 7)
 
 
 def mdl_cuts(values: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
@@ -30,8 +76,7 @@ def mdl_cuts(values: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray
             accepted.append(start + offset - 1)
             pending += [(start, start + offset), (start + offset, stop)]
     chosen = steps[np.sort(accepted).astype(int)]
-    lower, upper = ordered[chosen], ordered[chosen + 1]
-    return np.minimum(lower / 2 + upper / 2, np.nextafter(upper, lower))
+    return _between(ordered[chosen], ordered[chosen + 1])
 
 
 def _best_cut(below: np.ndarray) -> int:

@@ -19,6 +19,8 @@ from tenfold.bayes.structure import Parents, conditional_information, mutual_inf
 
 MAX_TUNING_ROWS = 10_000  # distinct rows that are left out in turn; all rows are counted
 MAX_LEVEL_CELLS = 200_000  # a feature takes no parent that would give it more
+_THIN_STATES = 20  # and more than the root of the number of rows
+_THIN_EVIDENCE = 3.0  # the log likelihood that such a feature must add to be kept
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, and fall in step with no column
 _BLOCK_CELLS = 2**15
 
@@ -159,9 +161,31 @@ def _unpack(level: Level, size: int, classes: int, rows: int) -> _Table:
     )
 
 
+def is_noise(counts: Counts, target: str, name: str) -> bool:
+    """Whether a feature has many thinly filled states, and they do not foretell a row left out."""
+    if not _is_thin(counts, name):
+        return False
+    known = counts.codes[name] >= 0
+    states, labels = counts.codes[name][known], counts.codes[target][known]
+    cells = renumber(states.astype(int) * counts.sizes[target] + labels)[1]
+    alike, beside = np.bincount(cells)[cells] - 1, np.bincount(states)[states] - 1
+    shares = np.bincount(labels)[labels] / len(labels)
+    gains = (np.log((alike / shares + m) / (beside + m)).sum() for m in (1, 4, 16))
+    return max(gains) < _THIN_EVIDENCE
+
+
+def _is_thin(counts: Counts, name: str) -> bool:
+    return counts.sizes[name] > max(_THIN_STATES, len(counts.codes[name]) ** 0.5)
+
+
 def _choose_parents(counts: Counts, target: str, features: Sequence[str], most: int) -> Parents:
-    ranked = sorted(features, key=lambda name: -mutual_information(counts, name, target))
+    # Many thinly filled states look informative by chance, and as parents would split every table.
+    ranked = sorted(
+        features,
+        key=lambda name: (_is_thin(counts, name), -mutual_information(counts, name, target)),
+    )
     information = conditional_information(counts, target, ranked)
+    information[:, [_is_thin(counts, name) for name in ranked]] = -1
     return {
         name: tuple(ranked[i] for i in np.argsort(-information[rank, :rank], kind="stable")[:most])
         for rank, name in enumerate(ranked)

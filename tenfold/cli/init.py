@@ -77,7 +77,10 @@ def _study_text(keys: Record, dataset: Dataset) -> str:
         "",
         "# The default models. Other kinds are aode, network and sklearn.",
         "# models:",
-        *(f"#   {kind}: {{kind: {kind}}}" for kind in DEFAULT_MODELS),
+        *(
+            f"#   {kind}: {{kind: {kind}{''.join(f', {key}: true' for key in switches or ())}}}"
+            for kind, switches in DEFAULT_MODELS.items()
+        ),
     ]
     return "\n".join(lines) + "\n"
 

@@ -81,4 +81,32 @@ class Tallies:
     form: Literal["tallies"] = "tallies"
 
 
-Drawing = Graph | Weights | Plots | Tallies
+@dataclass
+class Scale:
+    """A feature's cells: some values of a measurement, and then some named states."""
+
+    feature: str
+    points: list[float]
+    states: list[str]
+    hidden: int = 0  # states that are left out
+
+
+@dataclass
+class Effect:
+    """Of one feature or a pair. For each class, a value in each cell, row by row."""
+
+    scales: list[Scale]
+    effects: list[list[float]]
+    errors: list[list[float]]  # standard deviations; none for a pair
+    counts: list[int]
+
+
+@dataclass
+class Effects:
+    model: str
+    classes: list[str]  # of two classes, only the one whose log odds these are
+    effects: list[Effect]
+    form: Literal["effects"] = "effects"
+
+
+Drawing = Effects | Graph | Weights | Plots | Tallies

@@ -31,7 +31,7 @@ def portray(described: ModelDescription) -> Portrait:
         options=described.model.record["options"],
         features=list(described.model.features),
         complexity=described.complexity,
-        method=described.method,
+        method=described.whole_method,
         size=described.size,
         settled=described.settled,
         folds_settled=described.folds_settled,

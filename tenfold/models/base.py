@@ -8,14 +8,18 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from tenfold.bayes.network import Network
+from tenfold.core.calibration import Calibration
 from tenfold.core.storage import Record, write_arrays
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset, ranges_of
 from tenfold.errors import TenfoldError
 from tenfold.models.description import ModelDescription
 from tenfold.study.options import Options, Tuning
+from tenfold.study.parts import assign_folds
 
-FORMAT = 1
+FORMAT = 2
+_CALIBRATION_FOLDS = 5
+_CALIBRATION_ROWS = 20_000  # with this many predictions, the other folds are spared
 _STACKED_CELLS = 2**22
 
 
@@ -51,6 +55,8 @@ class Model:
         self.classes: tuple[str, ...] = tuple(record["classes"])
         self.class_counts = np.array(record["class_counts"])
         self.features: dict[str, list[str] | None] = record["features"]
+        calibration = record.get("calibration")  # format 1 has none
+        self.calibration = Calibration(*calibration) if calibration else None
         self.threads = 1  # for scoring
 
     @classmethod
@@ -68,9 +74,34 @@ class Model:
             "ranges": ranges_of(training.features),
             "reading": training.account.get("schema"),
             "details": details,
+            "calibration": cls._calibration(options, training, tuning),
             "arrays": list(arrays),
         }
         return cls(record, arrays)
+
+    @classmethod
+    def _calibration(
+        cls, options: Options, training: Dataset, tuning: Tuning
+    ) -> Calibration | None:
+        """From out-of-fold predictions. None if it is not asked for, or the rows are too few."""
+        if not options.calibrate:
+            return None
+        target, groups = training.target, training.groups
+        count = min(_CALIBRATION_FOLDS, len(target.values if groups is None else np.unique(groups)))
+        folds = assign_folds(target.values, groups, count, True, np.random.RandomState(0))
+        predicted: list[np.ndarray] = []
+        labels: list[np.ndarray] = []
+        for fold in range(count):
+            rest = training.take(np.flatnonzero(folds != fold))
+            learned = rest.target.counts() > 0
+            held = training.take(np.flatnonzero((folds == fold) & learned[target.values]))
+            if learned.sum() < 2 or sum(map(len, labels)) >= _CALIBRATION_ROWS:
+                continue
+            model = cls.learn(replace(options, calibrate=False), rest, tuning)
+            predicted.append(np.zeros((len(learned), held.table.rows)))
+            predicted[-1][learned] = model.probabilities(model.align(held.table))
+            labels.append(held.target.values)
+        return Calibration.fit(np.hstack(predicted), np.hstack(labels)) if labels else None
 
     @classmethod
     def fit(cls, options: Any, training: Dataset, tuning: Tuning) -> Fitted:

@@ -47,6 +47,16 @@ class ModelDescription:
         """A clause that completes "This is ..."."""
         raise NotImplementedError
 
+    @property
+    def whole_method(self) -> str:
+        """With what any kind may add to its own method."""
+        if not self.model.options.calibrate:
+            return self.method
+        return (
+            f"{self.method}; its log probabilities are recalibrated, by a slope and an offset for "
+            "each class, on out-of-fold predictions within the training rows"
+        )
+
     def choices(self, model: Any) -> Choices:
         return {}
 
@@ -113,6 +123,8 @@ def _told(choices: Sequence[Choices]) -> str:
     return series(told)
 
 
-def describe_preparation(scale: bool) -> str:
+def describe_preparation(scale: bool, tame: bool = False) -> str:
     scaling = "standardised" if scale else "unscaled"
-    return f"{scaling} features (any gaps filled with the median or the commonest category)"
+    gaps = "any gaps filled with the median or the commonest category"
+    ranks = ", and any long-tailed measurement replaced by the log odds of its rank" if tame else ""
+    return f"{scaling} features ({gaps}{ranks})"

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from tenfold.bayes import inference
-from tenfold.bayes.binning import bin_codes, bin_names, mdl_cuts
+from tenfold.bayes.binning import bin_codes, bin_names, choose_cuts
 from tenfold.bayes.counting import Codes, Counts
 from tenfold.bayes.network import Network
 from tenfold.bayes.structure import Parents, learn_tables
@@ -33,12 +33,10 @@ class Binned(NamedTuple):
 
 
 def bin_training(training: Dataset, names: Collection[str]) -> Binned:
-    """Count the target and the named columns, with numeric ones cut by the MDL rule."""
+    """Count the target and the named columns, with numeric ones in bins."""
     labels, classes = training.target.values, len(training.target.labels)
-    numeric = [column for column in training.table.select(names) if column.numeric]
-    return count_bins(
-        training, names, {c.name: mdl_cuts(c.values, labels, classes) for c in numeric}
-    )
+    numeric = {c.name: c.values for c in training.table.select(names) if c.numeric}
+    return count_bins(training, names, choose_cuts(numeric, labels, classes))
 
 
 def count_bins(training: Dataset, names: Collection[str], cuts: Mapping[str, np.ndarray]) -> Binned:

@@ -75,5 +75,8 @@ def describe_counting(model: Any) -> str:
 
 
 def describe_binning(model: Any) -> str:
-    cut = " and numeric features binned by Fayyad and Irani's MDL rule"
+    cut = (
+        " and numeric features binned by Fayyad and Irani's MDL rule (in halves where it makes no "
+        "cut, and by value where there are few)"
+    )
     return cut if model.details["cuts"] else ""

@@ -29,7 +29,7 @@ from tenfold.models.graph_description import PARENTS, GraphDescription, describe
 from tenfold.study.options import Options, Shape, Tuning
 
 DEPTHS = range(6)
-SMOOTHINGS = (1.0, 4.0, 16.0)
+SMOOTHINGS = (1.0, 4.0, 16.0, 64.0)
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ class KDBOptions(Options):
         return self
 
     def seconds(self, shape: Shape) -> float:
-        return shape.columns * (2e-7 * shape.rows + 2e-10 * shape.rows * shape.columns)
+        fits = 3 if self.calibrate else 1
+        return fits * shape.columns * (2e-7 * shape.rows + 2e-10 * shape.rows * shape.columns)
 
     def finishes(self, shape: Shape) -> bool:
         return super().finishes(shape) and shape.columns**2 <= MAX_TABLE_CELLS
@@ -58,7 +59,8 @@ class KDB(DiscreteModel):
     @classmethod
     def fit(cls, options: KDBOptions, training: Dataset, tuning: Tuning) -> Fitted:
         by_mdl = bin_training(training, training.feature_names)
-        features, table = by_mdl.features, training.table
+        table, target = training.table, training.target_name
+        features = [n for n in by_mdl.features if not kdb.is_noise(by_mdl.counts, target, n)]
         numeric = [column for column in table.select(features) if column.numeric]
         depths = DEPTHS if options.depth is None else [options.depth]
         smoothings = SMOOTHINGS if options.m is None else [options.m]
@@ -68,9 +70,7 @@ class KDB(DiscreteModel):
             if bins:
                 cuts = {column.name: quantile_cuts(column.values, bins) for column in numeric}
                 counts, _, details = count_bins(training, features, cuts)
-            model = kdb.learn(
-                counts, training.target_name, features, depths, smoothings, training.groups
-            )
+            model = kdb.learn(counts, target, features, depths, smoothings, training.groups)
             chosen = {"parents": model.parents, "depth": model.depth, "m": model.smoothing}
             members.append(details | chosen)
             levels += [level for its in model.levels.values() for level in its]

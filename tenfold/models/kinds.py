@@ -6,6 +6,7 @@ from tenfold.errors import TenfoldError, unknown
 from tenfold.models.base import Model
 
 KINDS = {
+    "additive": ("tenfold.models.additive", "AdditiveModel"),
     "naive_bayes": ("tenfold.models.naive_bayes", "NaiveBayes"),
     "tan": ("tenfold.models.tan", "TAN"),
     "aode": ("tenfold.models.aode", "AODE"),

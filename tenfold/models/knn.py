@@ -10,6 +10,7 @@ import numpy as np
 from tenfold.core.measures import MEASURES
 from tenfold.core.preparation import Matrix, Preparation
 from tenfold.core.table import Table
+from tenfold.core.taming import Ranks, tamed, wild_ranks
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
 from tenfold.knn.elimination import Step, eliminate
@@ -21,6 +22,10 @@ from tenfold.models.knn_description import KNNDescription
 from tenfold.study.options import Options, Shape, Tuning
 from tenfold.study.parts import assign_folds
 
+_SPARE_VOTE = (
+    0.5  # shared evenly by the classes, so that none is ruled out and the votes still decide
+)
+
 
 @dataclass(frozen=True)
 class KNNOptions(Options):
@@ -29,6 +34,7 @@ class KNNOptions(Options):
     k_max: int = field(default=100, metadata={"ge": 1})
     tuning_folds: int = field(default=5, metadata={"ge": 2, "le": 10_000})
     scale: bool = True
+    tame: bool = False
     distance: Literal["euclidean", "manhattan"] = "euclidean"
     weights: Literal["uniform", "distance"] = "uniform"
     eliminate: float | bool | None = field(default=None, metadata={"ge": 0, "le": 1})
@@ -66,7 +72,7 @@ class KNNOptions(Options):
 def elimination_path(options: KNNOptions, training: Dataset, tuning: Tuning) -> list[Step]:
     """The steps from all features down, each with the feature that went and the best k."""
     sweeper, sweep = _sweeper(options, training, tuning), _sweep(options, training, tuning)
-    matrix, full = Matrix.of(training.features), sweep[best_place(sweep, sweeper.measure)]
+    matrix, full = _matrix(options, training.features)[0], sweep[best_place(sweep, sweeper.measure)]
     return eliminate(
         matrix, training.feature_names, sweeper, full, options.eliminate or 0, tuning.seed
     )
@@ -75,7 +81,7 @@ def elimination_path(options: KNNOptions, training: Dataset, tuning: Tuning) -> 
 def _sweep(options: KNNOptions, training: Dataset, tuning: Tuning) -> list[Choice]:
     if "sweep" in tuning.done:
         return [Choice(*each) for each in tuning.done["sweep"]]
-    return _sweeper(options, training, tuning).sweep(Matrix.of(training.features))
+    return _sweeper(options, training, tuning).sweep(_matrix(options, training.features)[0])
 
 
 def _sweeper(options: KNNOptions, training: Dataset, tuning: Tuning) -> Sweeper:
@@ -93,6 +99,11 @@ def _sweeper(options: KNNOptions, training: Dataset, tuning: Tuning) -> Sweeper:
         threads=tuning.threads,
         **options.rules,
     )
+
+
+def _matrix(options: KNNOptions, features: Table) -> tuple[Matrix, Ranks]:
+    ranks = wild_ranks(features) if options.tame else {}
+    return Matrix.of(tamed(features, ranks)), ranks
 
 
 def _restored(path: list) -> list[Step]:
@@ -119,7 +130,7 @@ class KNN(Model):
                 for step in path
             ]
             return StepResult({"path": path}, rows)
-        sweep, matrix = _sweep(options, training, tuning), Matrix.of(training.features)
+        sweep, matrix = _sweep(options, training, tuning), _matrix(options, training.features)[0]
         on_training = _sweeper(options, training, tuning).training_accuracy(matrix)
         rows = [
             {"k": choice.k, "train_accuracy": accuracy} | _cells(choice, tuning.metric)
@@ -139,7 +150,7 @@ class KNN(Model):
         elif options.k is None:
             sweep = _sweep(options, training, tuning)
             best = sweep[best_place(sweep, measure)]
-        matrix = Matrix.of(training.table.select(names))
+        matrix, ranks = _matrix(options, training.table.select(names))
         preparation = Preparation.fit(matrix, options.scale)
         arrays = {
             "points": preparation.filled(matrix.values),
@@ -148,7 +159,8 @@ class KNN(Model):
             **preparation._asdict(),
         }
         k = min(best.k if best else options.k or 1, len(matrix.values))
-        return Fitted(names, {"k": k, "peak": best and best.accuracy, **tuning.done}, arrays)
+        details = {"k": k, "peak": best and best.accuracy, "ranks": ranks, "spare": _SPARE_VOTE}
+        return Fitted(names, details | tuning.done, arrays)
 
     @property
     def k(self) -> int:
@@ -174,10 +186,15 @@ class KNN(Model):
             return np.zeros((len(self.classes), 0))
         shares = replace(self._search, threads=self.threads).map(
             lambda neighbours: vote_shares(neighbours, **self.options.rules)[:, -1].copy(),
-            Matrix.of(table).values,
+            self._values(table),
             self.k,
         )
-        return shares.round(12)  # equal shares stay equal, whatever ties they came from
+        spare = self.details.get("spare", 0) / self.k  # format 1 has none
+        # Rounded, equal shares stay equal, whatever ties they came from.
+        return (shares.round(12) + spare / len(self.classes)) / (1 + spare)
+
+    def _values(self, table: Table) -> np.ndarray:
+        return Matrix.of(tamed(table, self.details.get("ranks", {}))).values
 
     def explain(self, table: Table, decisions: np.ndarray) -> dict[str, np.ndarray]:
         """The training rows that voted, nearest first, each with its class and its share."""
@@ -187,6 +204,6 @@ class KNN(Model):
                 f"row {rows[point]} ({self.classes[labels[point]]}, {share:.3g})"
                 for point, share in zip(*voters(self._search, query, self.k), strict=True)
             )
-            for query in Matrix.of(table).values
+            for query in self._values(table)
         ]
         return {"neighbours": np.array(told, object)}

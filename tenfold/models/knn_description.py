@@ -45,7 +45,8 @@ class KNNDescription(ModelDescription):
         options = self.model.options
         method = (
             f"k-nearest neighbours with {options.distance.title()} distance and "
-            f"{options.weights} weights on {describe_preparation(options.scale)}, with k "
+            f"{options.weights} weights on "
+            f"{describe_preparation(options.scale, options.tame)}, with k "
         )
         if options.k is None:
             method += f"tuned between 1 and at most {options.k_max} "

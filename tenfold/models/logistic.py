@@ -1,6 +1,6 @@
 """`kind: logistic`: penalised logistic regression, the reference that others are measured against.
 
-Scikit-learn fits it. It is kept as plain weights, so scoring needs only NumPy.
+`C` means what it does in scikit-learn: the weights' prior variance.
 """
 
 from collections.abc import Iterator
@@ -8,26 +8,30 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from tenfold.additive.linear import ridge
+from tenfold.additive.terms import for_each_class
 from tenfold.core.drawings import Weights
 from tenfold.core.exhibits import Exhibit, FigureExhibit
 from tenfold.core.preparation import Matrix, Preparation
 from tenfold.core.table import Table
+from tenfold.core.taming import tamed, wild_ranks
 from tenfold.data.dataset import Dataset
 from tenfold.models.base import Fitted, Model
-from tenfold.models.description import Complexity, ModelDescription, describe_preparation
+from tenfold.models.description import Choices, Complexity, ModelDescription, describe_preparation
 from tenfold.models.graph_description import STATES
 from tenfold.study.options import Options, Shape, Tuning
 
 
 @dataclass(frozen=True)
 class LogisticOptions(Options):
-    C: float = field(default=1.0, metadata={"gt": 0})
+    C: float | None = field(default=None, metadata={"gt": 0})
+    tame: bool = False
 
     def figures(self, model: str) -> list[str]:
         return [f"model-{model}"]
 
     def seconds(self, shape: Shape) -> float:
-        return 1.5 + 2e-7 * shape.rows * shape.columns * shape.classes
+        return 0.01 + 2e-7 * shape.rows * shape.columns * shape.classes
 
 
 class Logistic(Model):
@@ -36,36 +40,30 @@ class Logistic(Model):
 
     @classmethod
     def fit(cls, options: LogisticOptions, training: Dataset, tuning: Tuning) -> Fitted:
-        from scipy.sparse import csr_array
-        from sklearn.linear_model import LogisticRegression
-
-        matrix = Matrix.of(training.features)
+        ranks = wild_ranks(training.features) if options.tame else {}
+        matrix = Matrix.of(tamed(training.features, ranks))
         preparation = Preparation.fit(matrix, scale=True)
-        places, values = preparation.terms(matrix.values)
-        classes, width = len(training.target.labels), np.maximum(matrix.states, 1).sum()
-        slopes, intercepts = np.zeros((classes, width)), np.zeros(classes)
-        encoded = values
-        if matrix.states.any():  # one-hot columns are mostly zeros
-            starts = np.arange(0, values.size + 1, values.shape[1])
-            encoded = csr_array((values.ravel(), places.ravel(), starts), (len(values), width))
-        if classes > 1:
-            # Newton steps reach the optimum itself, so the order of the rows leaves no trace.
-            regression = LogisticRegression(C=options.C, solver="newton-cg", tol=1e-10)
-            regression.fit(encoded, training.target.values)
-            rows = len(regression.intercept_)  # two classes have one: the second against the first
-            slopes[-rows:], intercepts[-rows:] = regression.coef_, regression.intercept_
+        values = preparation.scaled(matrix.values)
+        intercepts, slopes = np.zeros(1), np.zeros((1, np.maximum(matrix.states, 1).sum()))
+        variance = options.C or 1.0
+        if len(training.target.labels) > 1:
+            *fitted, variance = ridge(values, matrix.states, training.target.values, options.C)
+            intercepts, slopes = map(for_each_class, fitted)
         arrays = {"slopes": slopes, "intercepts": intercepts, **preparation._asdict()}
-        return Fitted(training.feature_names, {}, arrays)
+        return Fitted(training.feature_names, {"C": variance, "ranks": ranks}, arrays)
+
+    def _values(self, table: Table) -> np.ndarray:
+        return Matrix.of(tamed(table, self.details.get("ranks", {}))).values  # format 1 has none
 
     def log_probabilities(self, table: Table) -> np.ndarray:
-        places, values = Preparation.among(self.arrays).terms(Matrix.of(table).values)
+        places, values = Preparation.among(self.arrays).terms(self._values(table))
         scores = self.arrays["intercepts"][:, None].repeat(table.rows, axis=1)
         for place, value in zip(places.T, values.T, strict=True):
             scores += self.arrays["slopes"].take(place, axis=1) * value
         return scores - np.logaddexp.reduce(scores)
 
     def without_each(self, table: Table, informed: np.ndarray) -> Iterator[np.ndarray]:
-        preparation, values = Preparation.among(self.arrays), Matrix.of(table).values
+        preparation, values = Preparation.among(self.arrays), self._values(table)
         known, unknown = preparation.terms(values), preparation.terms(values[:1] * np.nan)
         for column in range(len(table.names)):
             added, filled = (
@@ -82,16 +80,21 @@ class Logistic(Model):
 
         @property
         def method(self) -> str:
-            return (
-                f"logistic regression with an L2 penalty (C = {self.model.options.C:g}) on "
-                f"{describe_preparation(scale=True)}"
-            )
+            options = self.model.options
+            penalty = f"C = {options.C:g}" if options.C else "tuned by its marginal likelihood"
+            features = describe_preparation(scale=True, tame=options.tame)
+            return f"logistic regression with an L2 penalty ({penalty}) on {features}"
+
+        def choices(self, model: "Logistic") -> Choices:
+            return {} if model.options.C else {"C": float(f"{model.details['C']:.2g}")}
 
         def exhibits(self) -> Iterator[Exhibit]:
+            ranks = self.model.details["ranks"]
             terms = [
                 term
                 for name, states in self.model.features.items()
-                for term in ([name] if states is None else [f"{name} = {s}" for s in states])
+                for term in [f"{name} = {state}" for state in states or ()]
+                or [f"{name} (rank)" if name in ranks else name]
             ]
             slopes = zip(self.model.classes, self.model.arrays["slopes"].tolist(), strict=True)
             yield FigureExhibit(

@@ -29,7 +29,7 @@ class Prediction(NamedTuple):
 
 @dataclass(frozen=True)
 class Predictor:
-    """A model, then a decision rule, over the study's classes."""
+    """A model, then its calibration, then a decision rule, over the study's classes."""
 
     model: Model
     classes: tuple[str, ...]  # one that the model never saw gets a probability of zero
@@ -41,7 +41,10 @@ class Predictor:
         return DecisionRule(self._for_all_classes(self.model.class_counts), self.costs)
 
     def probabilities(self, table: Table) -> np.ndarray:
-        return self._for_all_classes(self.model.probabilities(self.model.align(table)))
+        probabilities = self.model.probabilities(self.model.align(table))
+        if self.model.calibration:
+            probabilities = self.model.calibration.apply(probabilities)
+        return self._for_all_classes(probabilities)
 
     def predict(self, table: Table) -> Prediction:
         probabilities = self.probabilities(table)

@@ -37,7 +37,6 @@ _PRELOADED = (
     "matplotlib.backends.backend_agg",
     "matplotlib.backends.backend_svg",
     "tenfold.report.pages",
-    "sklearn.linear_model",
 )
 
 

@@ -33,6 +33,7 @@ class Options:
     __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
     has_graph: ClassVar[bool] = False
     shared_figures: ClassVar[tuple[str, ...]] = ()  # that may show several models of the kind
+    calibrate: bool = field(default=False, kw_only=True)
 
     @property
     def steps(self) -> tuple[str, ...]:

@@ -6,7 +6,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from tenfold.core.measures import Metric
 
-DEFAULT_MODELS = ("naive_bayes", "tan", "kdb", "knn", "logistic")
+DEFAULT_MODELS: dict[str, dict[str, Any] | None] = {  # each is named after its kind
+    "additive": {},
+    "naive_bayes": {"calibrate": True},
+    "tan": {"calibrate": True},
+    "kdb": {"calibrate": True},
+    "knn": {"tame": True},
+    "logistic": {"tame": True},
+}
 MAX_FOLDS = 1000  # over all repeats. Each fold is several jobs for each model.
 
 Item = TypeVar("Item")
@@ -127,9 +134,7 @@ class Settings(Section):
     cv: CrossValidation = Field(default_factory=CrossValidation)
     seed: int = Field(default=0, ge=0, lt=2**32)
     metric: Metric = "accuracy"
-    models: dict[str, dict[str, Any] | None] = Field(
-        default=dict.fromkeys(DEFAULT_MODELS), min_length=1
-    )
+    models: dict[str, dict[str, Any] | None] = Field(default=DEFAULT_MODELS, min_length=1)
     costs: dict[str, Cost | dict[str, Cost]] = {}
     external: str | ExternalTable | None = None
     subgroups: Several[str] = []
