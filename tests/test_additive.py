@@ -121,7 +121,7 @@ def test_a_gap_and_a_large_category_can_tell_the_class():
     "odd", [[7.0] * 40, [np.nan] * 39 + [1], [0.0] * 38 + [1, 1e300], [0, 1e-310, 2e-310, 1] * 10]
 )
 def test_an_odd_column_does_no_harm(odd):
-    frame = pd.DataFrame({"x": np.arange(40.0), "odd": odd})
+    frame = pd.DataFrame({"x": np.arange(40) * 0.97, "odd": odd})
     with np.errstate(over="raise", invalid="raise", divide="raise"):
         assert AdditiveClassifier().fit(frame, frame.x > 19).score(frame, frame.x > 19) > 0.9
 
@@ -157,5 +157,6 @@ def test_the_explanation_adds_up_to_the_log_odds(target):
     told = AdditiveClassifier().fit(features, frame[target]).explain(features)
     total = told.filter(regex="^(evidence_|base_log_odds)").sum(axis=1)
     for place, row in told.iterrows():
-        odds = row[f"p_{row.predicted}"] / row[f"p_{row.against}"]
+        explained = "ill" if target == "disease" else row.predicted
+        odds = row[f"p_{explained}"] / row[f"p_{row.against}"]
         assert total[place] == pytest.approx(np.log(odds), abs=1e-8)

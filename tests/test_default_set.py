@@ -52,7 +52,9 @@ def test_of_very_many_weak_features_the_best_stay():
 
 def test_kdb_ignores_large_categories_of_noise_and_keeps_one_that_tells():
     frame, random = simulated([1.5, 1, 1]), np.random.default_rng(1)
-    noise = {name: random.integers(900, size=3000).astype(str) for name in ("doctor", "street")}
+    noise = {
+        name: name + random.integers(900, size=3000).astype(str) for name in ("doctor", "street")
+    }
     assert held_out("kdb", frame.assign(**noise), 2000) == held_out("kdb", frame, 2000)
     telling = frame.disease + random.integers(200, size=3000).astype(str)
     assert held_out("kdb", frame.assign(code=telling), 2000) > 0.97

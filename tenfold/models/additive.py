@@ -63,7 +63,7 @@ class AdditiveModel(Model):
         return scores - np.logaddexp.reduce(scores)
 
     def explain(self, table: Table, decisions: np.ndarray) -> dict[str, np.ndarray]:
-        """Terms that add up to the log odds of the decision against the likeliest other class."""
+        """Terms that add up to the given class's log odds against the likeliest other."""
         logs, rows = self.log_probabilities(table), np.arange(table.rows)
         logs[decisions, rows] = -np.inf
         rivals = logs.argmax(axis=0)
