@@ -106,6 +106,17 @@ def test_a_few_strong_features_stand_out_of_very_many_and_noise_does_not():
     assert learning.learn(known, labels[150:300], 15).scores(new).std() < 0.4
 
 
+def test_copies_in_a_group_count_as_one_row():
+    values, labels = simulate(lambda x: x[0] + x[1], 100, 8)
+    table, copies = table_of(values), np.arange(100).repeat(8)
+    once = learning.learn(table, labels, 15).scores(table)
+    grouped, ungrouped = (
+        learning.learn(table.take(copies), labels[copies], 15, groups).scores(table)
+        for groups in (copies, None)
+    )
+    assert np.abs(grouped - once).mean() < 0.15 < 1 < np.abs(ungrouped - once).mean()
+
+
 def test_a_gap_and_a_large_category_can_tell_the_class():
     random = np.random.default_rng(0)
     site, gap = random.integers(300, size=6000), random.random(6000) < 0.3

@@ -5,6 +5,7 @@ from threadpoolctl import threadpool_limits
 
 from tenfold.additive.basis import Block, feature_block, intercept_block, side_block
 from tenfold.additive.design import Design, room
+from tenfold.additive.grouping import row_worth
 from tenfold.additive.posterior import Posterior
 from tenfold.additive.proposals import best_pairs, sharpened, singled_out
 from tenfold.additive.shrinkage import TYPICAL, tune, typical
@@ -18,11 +19,14 @@ _CURVE_SHAPES = 700  # for all measurements together; with more of them, each ha
 _MAX_CURVES = 1000  # more measurements than this have only their straight parts
 
 
-def learn(table: Table, labels: np.ndarray, pairs: int) -> Additive:
+def learn(
+    table: Table, labels: np.ndarray, pairs: int, groups: np.ndarray | None = None
+) -> Additive:
     """The same bytes for any order of the rows and any number of threads."""
     order = _fixed_order(table, labels)
+    groups = None if groups is None else groups[order]
     with threadpool_limits(1):
-        posterior = fit(table.take(order), labels[order], pairs)
+        posterior = fit(table.take(order), labels[order], pairs, groups)
         design, terms = posterior.design, []
         for place, block in enumerate(design.blocks[1:], 1):
             sizes = [axis.size for axis in block.axes]
@@ -32,9 +36,11 @@ def learn(table: Table, labels: np.ndarray, pairs: int) -> Additive:
     return Additive(posterior.weights[:, 0], terms)
 
 
-def fit(table: Table, labels: np.ndarray, pairs: int) -> Posterior:
+def fit(
+    table: Table, labels: np.ndarray, pairs: int, groups: np.ndarray | None = None
+) -> Posterior:
     """At its mode, with its variances tuned. Its first block is the intercept."""
-    posterior = _start(table, labels)
+    posterior = _start(table, labels, groups)
     tune(posterior, _FIRST_ROUNDS)
     searched, importances = _most_important(posterior)
     if pairs and len(searched) > 1:
@@ -55,7 +61,7 @@ def fit(table: Table, labels: np.ndarray, pairs: int) -> Posterior:
     return posterior
 
 
-def _start(table: Table, labels: np.ndarray) -> Posterior:
+def _start(table: Table, labels: np.ndarray, groups: np.ndarray | None) -> Posterior:
     truth = Posterior.truth_of(labels)
     varying = [c for c in table if not c.missing.all() and (c.values != c.values[0]).any()]
     curves = max(sum(column.numeric for column in varying), 1)
@@ -63,7 +69,8 @@ def _start(table: Table, labels: np.ndarray) -> Posterior:
     ramps = int(max(min(1.5 * table.rows ** (1 / 3), 32, spare), 3)) if curves <= _MAX_CURVES else 0
     blocks = [intercept_block(table.rows), *(feature_block(column, ramps) for column in varying)]
     design = Design(blocks, len(truth))
-    return Posterior.at_start(design, truth, typical(len(varying))[design.sorts])
+    worth = 1.0 if groups is None else row_worth(blocks[1:], truth, groups)
+    return Posterior.at_start(design, truth, typical(len(varying))[design.sorts], worth)
 
 
 def _most_important(posterior: Posterior) -> tuple[list[int], np.ndarray]:
@@ -89,7 +96,7 @@ def _grown(old: Posterior, blocks: list[Block]) -> Posterior:
     for before, after in zip(old.design.spans, design.spans, strict=False):
         kept = slice(after.start, after.start + before.stop - before.start)
         weights[:, kept], variances[:, kept] = old.weights[:, before], old.variances[:, before]
-    posterior = Posterior(design, old.truth, weights, variances)
+    posterior = Posterior(design, old.truth, weights, variances, old.worth)
     tune(posterior, _LATER_ROUNDS)
     return posterior
 

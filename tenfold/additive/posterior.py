@@ -62,13 +62,21 @@ class Covariance:
 
 
 class Posterior:
-    """`truth` is 0 or 1 as (scores, rows); weights and prior variances are (scores, shapes)."""
+    """`truth` is 0 or 1 as (scores, rows); weights and prior variances are (scores, shapes).
+
+    Each row counts as `worth` independent ones.
+    """
 
     def __init__(
-        self, design: Design, truth: np.ndarray, weights: np.ndarray, variances: np.ndarray
+        self,
+        design: Design,
+        truth: np.ndarray,
+        weights: np.ndarray,
+        variances: np.ndarray,
+        worth: float,
     ) -> None:
         self.design, self.truth, self.weights, self.variances = design, truth, weights, variances
-        self.scores = design.scores(weights)
+        self.scores, self.worth = design.scores(weights), worth
         # Adding the same to every class's score changes nothing, so one score is not free.
         self.free = 1 - 1 / len(truth) if len(truth) > 1 else 1.0
         self.covariances: list[Covariance] = []
@@ -79,22 +87,30 @@ class Posterior:
         return truth[1:] if len(truth) == 2 else truth
 
     @classmethod
-    def at_start(cls, design: Design, truth: np.ndarray, variances: np.ndarray | float) -> Self:
+    def at_start(
+        cls, design: Design, truth: np.ndarray, variances: np.ndarray | float, worth: float = 1.0
+    ) -> Self:
         """Giving every row the classes' shares. The first shape is the intercept."""
         weights, shares = np.zeros((len(truth), len(design.sorts))), truth.mean(axis=1)
         weights[:, 0] = np.log(shares / (1 - shares) if len(truth) == 1 else shares)
-        return cls(design, truth, weights, np.full(weights.shape, variances))
+        return cls(design, truth, weights, np.full(weights.shape, variances), worth)
 
     @property
     def probabilities(self) -> np.ndarray:
         return np.exp(self.scores - _log_total(self.scores))
 
+    def derivatives(self) -> tuple[np.ndarray, np.ndarray]:
+        """The log likelihood's slope and curvature in each score of each row."""
+        fitted = self.probabilities
+        return self.worth * (self.truth - fitted), self.worth * fitted * (1 - fitted)
+
     def approximate(self) -> np.ndarray:
         """Renew the covariances. Gives how far the data settle each weight, from 0 to 1."""
-        design, fitted = self.design, self.probabilities
-        curvatures = np.maximum(fitted * (1 - fitted), 1e-12) / self.free
+        design, curvatures = self.design, np.maximum(self.derivatives()[1], 1e-12) / self.free
         covered = design.rows <= SAMPLE_ROWS and design.joint.all()
-        diagonals = [None] * len(fitted) if covered else list(design.totals(curvatures, power=2))
+        diagonals = (
+            [None] * len(curvatures) if covered else list(design.totals(curvatures, power=2))
+        )
         self.scales = np.sqrt(self.variances)
         self.covariances.clear()
         for each in zip(curvatures, self.scales, diagonals, strict=True):
@@ -138,7 +154,7 @@ class Posterior:
     def _newton(self) -> tuple[np.ndarray, np.ndarray]:
         """The change in the weights and in the scores, by preconditioned conjugate gradients."""
         design, fitted = self.design, self.probabilities
-        residual = design.totals(self.truth - fitted) - self.weights / self.variances
+        residual = self.worth * design.totals(self.truth - fitted) - self.weights / self.variances
         change, moved = np.zeros_like(self.weights), np.zeros_like(self.scores)
         direction = self._preconditioned(residual)
         first = size = np.vdot(residual, direction)
@@ -146,7 +162,7 @@ class Posterior:
             if size <= max(_SOLVED * first, 1e-14):
                 break
             along = design.scores(direction)
-            curved = design.totals(fitted * (along - (fitted * along).sum(axis=0)))
+            curved = self.worth * design.totals(fitted * (along - (fitted * along).sum(axis=0)))
             curved += direction / self.variances
             length = size / np.vdot(direction, curved)
             change += length * direction
@@ -170,7 +186,7 @@ class Posterior:
 
     def _loss(self, weights: np.ndarray, scores: np.ndarray) -> float:
         misfit = _log_total(scores).sum() - np.vdot(self.truth, scores)
-        return float(misfit + (weights**2 / self.variances).sum() / 2)
+        return float(self.worth * misfit + (weights**2 / self.variances).sum() / 2)
 
 
 def _log_total(scores: np.ndarray) -> np.ndarray:

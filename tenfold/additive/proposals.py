@@ -26,17 +26,17 @@ def best_pairs(
 ) -> list[Block]:
     """Those with enough evidence, best first. Features that matter alone need less."""
     rows = slice(None, None, -(-posterior.design.rows // _SCREENED_ROWS))
-    fitted, truth = posterior.probabilities[:, rows], posterior.truth[:, rows]
-    curvatures = fitted * (1 - fitted)
+    residuals, curvatures = (each[:, rows] for each in posterior.derivatives())
     shapes = [np.asarray(s.shapes)[s.cells[rows], :_SCREENED_SHAPES] for s in sides]
     starts = np.cumsum([0, *(each.shape[1] for each in shapes[:-1])])
     values = centred(np.hstack(shapes), curvatures.sum(axis=0) + 1e-12).astype(np.float32)
     evidence = np.zeros((len(_PAIR_VARIANCES), values.shape[1], values.shape[1]))
-    for residual, curvature in zip(truth - fitted, curvatures, strict=True):
+    for residual, curvature in zip(residuals, curvatures, strict=True):
         slope = (values.T * residual.astype(np.float32)) @ values
         # The observed spread guards against a few surprising rows passing for a pair.
         roots = (
-            values**2 * np.sqrt(w, dtype=np.float32)[:, None] for w in (curvature, residual**2)
+            values**2 * np.sqrt(w, dtype=np.float32)[:, None]
+            for w in (curvature, residual**2 / posterior.worth)
         )
         information = np.maximum(*(root.T @ root for root in roots))
         evidence += [_evidence(slope, information, variance) for variance in _PAIR_VARIANCES]
@@ -68,11 +68,11 @@ def sharpened(posterior: Posterior, place: int, table: Table) -> Block:
         sums = across.T @ by_cell.reshape(-1, len(across), len(along)) @ along
         return sums.reshape(len(sums), -1)
 
-    fitted = posterior.probabilities
+    residuals, curvatures = posterior.derivatives()
     shapes = np.column_stack([np.ones(len(block.counts)), block.shapes])
-    slopes = under_steps(block.by_cell(posterior.truth - fitted))
+    slopes = under_steps(block.by_cell(residuals))
     evidence = np.zeros(slopes.shape[1])
-    curvatures = block.by_cell(fitted * (1 - fitted))
+    curvatures = block.by_cell(curvatures)
     for slope, curvature, variances in zip(slopes, curvatures, posterior.variances, strict=True):
         # What the block's own shapes can already imitate is no news.
         shared = under_steps(shapes.T * curvature)
@@ -98,9 +98,9 @@ def singled_out(posterior: Posterior, place: int) -> Block:
     block, span = posterior.design.blocks[place], posterior.design.spans[place]
     if block.sorts[0] != Sort.STRAIGHT or Sort.STEP in block.sorts:
         return block
-    fitted = posterior.probabilities
-    slopes = block.totals(posterior.truth - fitted)[:, 0]
-    information = block.totals(fitted * (1 - fitted), power=2)[:, 0]
+    residuals, curvatures = posterior.derivatives()
+    slopes = block.totals(residuals)[:, 0]
+    information = block.totals(curvatures, power=2)[:, 0]
     information /= 1 + information * posterior.variances[:, span.start]
     evidence = posterior.free * _evidence(slopes, information, TYPICAL[Sort.STEP]).sum()
     if evidence < _needed(posterior):

@@ -37,7 +37,7 @@ class AdditiveModel(Model):
         target = training.target
         if len(target.labels) == 1:
             return Fitted([], {"terms": []}, _pack(Additive(np.zeros(1), [])))
-        additive = learn(training.features, target.values, options.pairs)
+        additive = learn(training.features, target.values, options.pairs, training.groups)
         terms = [[(a.feature, len(a.points)) for a in term.axes] for term in additive.terms]
         features = [axes[0][0] for axes in terms if len(axes) == 1]
         return Fitted(features, {"terms": terms}, _pack(additive))
