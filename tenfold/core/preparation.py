@@ -7,6 +7,9 @@ import numpy as np
 
 from tenfold.core.table import Table
 
+_ROUNDING = 64 * np.finfo(float).eps  # values within this share of their size are one value
+_SQUARES_SAFELY = 1e-100, 1e100
+
 
 class Matrix(NamedTuple):
     """Rows by columns, with NaN for gaps. A categorical column holds its codes."""
@@ -48,10 +51,11 @@ class Preparation(NamedTuple):
             if len(known):
                 mode = np.bincount(known.astype(int)).argmax() if states[index] else None
                 fills[index] = np.median(known) if mode is None else mode
-        values = _filled(values, fills)
-        varies = values.max(axis=0) > values.min(axis=0)
-        spread = np.where(varies & (states == 0), values.std(axis=0), 1) if scale else 1.0
-        return cls(states, fills, np.where(states, 0, values.mean(axis=0)), varies / spread)
+        centres, spreads = centres_and_spreads(_filled(values, fills))
+        numeric, varies = states == 0, spreads > 0
+        units = spreads if scale else _common_unit(spreads[numeric])
+        weights = varies / np.where(varies & numeric, units, 1)
+        return cls(states, fills, np.where(numeric, centres, 0), weights)
 
     @classmethod
     def among(cls, arrays: Mapping[str, np.ndarray]) -> "Preparation":
@@ -74,10 +78,29 @@ class Preparation(NamedTuple):
 
     def encoded(self, values: np.ndarray) -> np.ndarray:
         """Filled and scaled, with a 0/1 column for each state of a categorical column."""
-        return one_hot(self.scaled(values), self.states)
+        return _one_hot(self.scaled(values), self.states)
 
 
-def one_hot(values: np.ndarray, states: np.ndarray) -> np.ndarray:
+def centres_and_spreads(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and standard deviation, which is 0 if only rounding makes it vary."""
+    low, high = values.min(axis=0), values.max(axis=0)
+    sizes = np.maximum(np.maximum(high, -low), np.finfo(float).tiny)
+    units = np.ldexp(0.5, np.frexp(sizes)[1])  # dividing by a power of two loses no digit
+    near_one = values / units
+    centres = near_one.mean(axis=0)
+    near_one -= centres
+    spreads = np.sqrt(np.square(near_one, out=near_one).mean(axis=0)) * units
+    varies = (high / sizes - low / sizes > _ROUNDING) & (spreads >= np.finfo(float).tiny)
+    return centres * units, np.where(varies, spreads, 0)
+
+
+def _common_unit(spreads: np.ndarray) -> float:
+    """1, unless unscaled columns are so large or so small that their squares would be lost."""
+    widest = spreads.max(initial=0) or 1
+    return widest / np.clip(widest, *_SQUARES_SAFELY)
+
+
+def _one_hot(values: np.ndarray, states: np.ndarray) -> np.ndarray:
     blocks = [
         column[:, None] == np.arange(count) if count else column[:, None]
         for column, count in zip(values.T, states, strict=True)

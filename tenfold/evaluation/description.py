@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tenfold.core.preparation import centres_and_spreads
 from tenfold.core.table import Column
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
@@ -63,9 +64,9 @@ def _scatter(view: View, dataset: Dataset, pool: np.ndarray) -> Scatter:
     if not complete.any():
         raise TenfoldError(f"no row has both {view.x!r} and {view.y!r}. Change `views:`.")
     points, labels = points[:, complete], dataset.target.values[pool][complete]
-    means, sds = points.mean(axis=1, keepdims=True), points.std(axis=1, keepdims=True)
+    means, sds = (each[:, None] for each in centres_and_spreads(points.T))
     if view.standardise:
-        points = (points - means) / np.where(sds > 0, sds, 1)
+        points = (points - means) / np.where(sds > 0, sds, np.inf)
     shown = slice(None, None, len(labels) // MAX_VIEW_ROWS + 1)
     drawn = points[:, shown].tolist(), labels[shown].tolist()
     return Scatter(view.x, view.y, view.standardise, sds.ravel().tolist(), *drawn)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tenfold.core.decisions import NOISE
-from tenfold.core.preparation import Matrix, Preparation, one_hot
+from tenfold.core.preparation import Matrix, Preparation
 from tenfold.knn.sweep import Choice, Sweeper, best_place
 
 
@@ -47,13 +47,15 @@ def _removal_order(matrix: Matrix, labels: np.ndarray, seed: int) -> Iterator[in
     """Each time the least important column; among those, the one with the lowest F-score."""
     from sklearn.tree import DecisionTreeClassifier  # a second to import, and only needed here
 
-    values = one_hot(Preparation.fit(matrix, scale=False).filled(matrix.values), matrix.states)
+    values = Preparation.fit(matrix, scale=True).encoded(matrix.values)
     owners = np.arange(len(matrix.states)).repeat(np.maximum(matrix.states, 1))
     f_scores = np.zeros(len(matrix.states))
     np.maximum.at(f_scores, owners, _explained_variance(values, labels))
+    # A tree needs only the order of values, which its 32-bit floats can lose. Ranks keep it.
+    ranks = np.transpose([np.unique(column, return_inverse=True)[1] for column in values.T])
     left = np.ones(len(matrix.states), bool)
     while left.sum() > 1:
-        tree = DecisionTreeClassifier(random_state=seed).fit(values[:, left[owners]], labels)
+        tree = DecisionTreeClassifier(random_state=seed).fit(ranks[:, left[owners]], labels)
         importance = np.bincount(owners[left[owners]], tree.feature_importances_, len(left))
         least = np.flatnonzero(left & (importance <= importance[left].min() + 1e-12))
         removed = int(least[f_scores[least].round(12).argmin()])
