@@ -7,6 +7,7 @@ target: BC
 drop: [Metastasis, LymphNodes] # they follow from the diagnosis, and are not known before it
 
 cv: {folds: 10, shuffle: false, stratify: false}
+metric: accuracy
 
 models:
   expert:

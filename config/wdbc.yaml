@@ -8,6 +8,7 @@ positive: malignant
 holdout: {fraction: 0.3, stratify: false}
 cv: {folds: 5, shuffle: false}
 seed: 0
+metric: accuracy
 
 models:
   raw: {kind: knn, scale: false, eliminate: 0.95}

@@ -44,6 +44,7 @@ def example_results(names=("raw", "standardised"), classes=("benign", "malignant
             if metric != "cost"
         ],
         checks=[],
+        beats_baseline=False,
         provenance=Provenance("0.0", None, None),
         positive=classes[1],
         costs=None,
@@ -57,7 +58,11 @@ def example_results(names=("raw", "standardised"), classes=("benign", "malignant
             for label, value in zip(classes, (0.95, 0.9), strict=True)
             for metric in RATES
         ],
-        confusion=[Confusion(name, split, [[38, 2], [3, 27]]) for name, split in scored],
+        confusion=[Confusion(name, split, [[38, 2], [3, 27]], 70) for name, split in scored],
+        yardstick="accuracy",
+        corrected=None if holdout else 0.95,
+        single_features={"area": 0.9},
+        evened=False,
         comparisons=[
             Comparison(a, b, "accuracy", values[a] - values[b], -0.1, 0.4, 0.2, 0.4, UNCLEAR)
             for a, b in combinations(values, 2)

@@ -188,3 +188,10 @@ def test_headerless_cases_without_their_id_are_not_shifted(tmp_path):
     frame.to_csv(tmp_path / "new.csv", header=False, index=False)
     with pytest.raises(TenfoldError, match="seems to hold the target"):
         read_cases(tmp_path / "new.csv", schema, ["column_2"])
+
+
+def test_init_writes_the_positive_class(tmp_path):
+    frame = patients()
+    frame.assign(disease=(frame.disease == "well") * 1).to_csv(tmp_path / "t.csv", index=False)
+    tenfold(tmp_path, "init", "t.csv", "--target", "disease")
+    assert "\npositive: '1'\n" in (tmp_path / "t.yaml").read_text()

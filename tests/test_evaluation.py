@@ -6,13 +6,14 @@ from scipy import stats
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from tenfold.core.decisions import DecisionRule, cost_matrix
-from tenfold.core.measures import MEASURES, RATES
+from tenfold.core.decisions import DecisionRule, cost_matrix, positive_class
+from tenfold.core.measures import ACCURACY, AUC, MEASURES, RATES
 from tenfold.core.multiplicity import holm
 from tenfold.core.predictions import Predictions
 from tenfold.evaluation.curves import curves
 from tenfold.evaluation.estimates import estimate
-from tenfold.evaluation.significance import compare, corrected_t_test
+from tenfold.evaluation.ranking import Ranking
+from tenfold.evaluation.significance import compare, paired_test
 
 
 def predictions(classes=3, rows=200, folds=4, seed=0):
@@ -22,10 +23,9 @@ def predictions(classes=3, rows=200, folds=4, seed=0):
     votes = random.integers(1, 5, (classes, rows)) + 2 * (truth == np.arange(classes)[:, None])
     given = votes / votes.sum(axis=0)
     everyone = np.arange(rows)
-    training = rows * max(folds - 1, 1)
-    return Predictions(
-        truth, given.argmax(axis=0), given, None, everyone, everyone * folds // rows, None, training
-    )
+    in_fold = everyone * folds // rows
+    trained = np.full((folds, classes), rows // classes)
+    return Predictions(truth, given.argmax(axis=0), given, None, everyone, in_fold, None, trained)
 
 
 ORACLES = {
@@ -42,22 +42,34 @@ ORACLES = {
 
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("metric", ORACLES)
-def test_measures_are_the_mean_of_scikit_learns_over_folds(metric, classes):
-    each = predictions(classes)
-    expected = [
-        ORACLES[metric](each.truth[s], each.decisions[s], each.probabilities.T[s])
-        for s in each.fold_slices
-    ]
+def test_measures_are_scikit_learns_with_every_row_weighing_the_same(metric, classes):
+    each = replace(predictions(classes), folds=np.repeat([0, 1, 2, 3], [110, 40, 30, 20]))
+
+    def oracle(rows):
+        return ORACLES[metric](each.truth[rows], each.decisions[rows], each.probabilities.T[rows])
+
+    by_fold = [oracle(each.folds == fold) for fold in range(4)]
+    within_folds = np.average(by_fold, weights=np.bincount(each.folds))
     found = estimate(MEASURES[metric], [each])
-    assert (found.value, found.sd) == pytest.approx((np.mean(expected), np.std(expected, ddof=1)))
+    assert found.value == pytest.approx(within_folds if metric == "auc" else oracle(each.rows))
+    assert found.sd == pytest.approx(np.std(by_fold, ddof=1))
     assert found.low < found.value < found.high
 
 
-@pytest.mark.parametrize("metric", ["balanced_accuracy", "macro_f1", "auc"])
-def test_folds_of_one_row_are_pooled(metric):
-    each = predictions(rows=40, folds=40)
-    expected = ORACLES[metric](each.truth, each.decisions, each.probabilities.T)
-    assert estimate(MEASURES[metric], [each]).value == pytest.approx(expected)
+def test_auc_ranks_folds_together_only_if_they_learned_from_the_same_classes():
+    each = predictions(2, rows=40, folds=40)
+    expected = ORACLES["auc"](each.truth, each.decisions, each.probabilities.T)
+    assert estimate(AUC, [each]).value == pytest.approx(expected)
+    short_of_their_own = each.trained - np.eye(2, dtype=int)[each.truth]
+    assert np.isnan(estimate(AUC, [replace(each, trained=short_of_their_own)]).value)
+
+
+def test_the_variance_of_auc_is_delongs():
+    each = predictions(2, rows=30, folds=1)
+    scores = each.probabilities[1]
+    right = (1 + np.sign(scores[each.truth == 1, None] - scores[each.truth == 0])) / 2
+    expected = sum(stats.sem(right.mean(axis=side)) ** 2 for side in (0, 1))
+    assert np.square(AUC.of(each).influence).sum() == pytest.approx(expected)
 
 
 def test_rates_on_a_holdout_have_scipys_wilson_intervals():
@@ -74,7 +86,7 @@ def test_rates_on_a_holdout_have_scipys_wilson_intervals():
 def test_intervals_are_as_wide_as_the_bootstraps(metric):
     each, random = predictions(rows=600, folds=1), np.random.default_rng(0)
     values = [
-        estimate(MEASURES[metric], [each.pooled(random.integers(600, size=600))]).value
+        estimate(MEASURES[metric], [each.take(random.integers(600, size=600))]).value
         for _ in range(300)
     ]
     found = estimate(MEASURES[metric], [each])
@@ -84,32 +96,97 @@ def test_intervals_are_as_wide_as_the_bootstraps(metric):
 @pytest.mark.parametrize("metric", ORACLES)
 def test_neither_copies_within_groups_nor_repeats_narrow_an_interval(metric):
     each = predictions(folds=1)
-    copied = each.pooled(np.arange(200).repeat(5))
+    copied = each.take(np.arange(200).repeat(5))
     expected = estimate(MEASURES[metric], [each])[:3]
     assert estimate(MEASURES[metric], [replace(copied, groups=copied.rows)])[:3] == pytest.approx(
-        expected, rel=0.01
+        expected, rel=0.02
     )
     assert estimate(MEASURES[metric], [each] * 3)[:3] == pytest.approx(expected)
 
 
-def test_the_corrected_test_is_scipys_with_a_larger_error():
-    differences = np.random.default_rng(0).normal(0.02, 0.03, 30)
-    plain = stats.ttest_1samp(differences, 0).statistic
-    expected = 2 * stats.t.sf(plain * np.sqrt((1 / 30) / (1 / 30 + 1 / 9)), 29)
-    assert corrected_t_test(differences, 1 / 9).p == pytest.approx(expected)
+@pytest.mark.parametrize("metric", ORACLES)
+def test_one_group_is_described_as_its_rows_are_and_two_give_no_interval(metric):
+    each = predictions(folds=1)
+    alone = estimate(MEASURES[metric], [replace(each, groups=0 * each.rows)])
+    assert alone[:3] == estimate(MEASURES[metric], [each])[:3]
+    assert "within one group" in alone.method
+    for groups in (each.rows % 2, np.maximum(each.rows - 150, 0)):
+        found = estimate(MEASURES[metric], [replace(each, groups=groups)])
+        assert found.reported == (alone.value, None, None, "none, as groups are too few")
+
+
+@pytest.mark.parametrize("metric", ["balanced_accuracy", "macro_f1", "auc"])
+@pytest.mark.parametrize(("cases", "apart"), [(5, 1.5), (10, 1.5), (10, 3), (20, 3.5)])
+def test_intervals_hold_their_level_on_a_few_cases(metric, cases, apart):
+    random = np.random.default_rng(0)
+
+    def holdout(times):
+        truth = np.repeat([0, 1], [100 * times, cases * times])
+        given = stats.norm.cdf(random.normal(apart * (truth - 0.7)))
+        rows, both = np.arange(len(truth)), np.array([1 - given, given])
+        return Predictions(truth, given > 0.5, both, None, rows, 0 * rows, None, np.ones((1, 2)))
+
+    true = MEASURES[metric].of(holdout(500)).value
+    found = [estimate(MEASURES[metric], [holdout(1)]) for _ in range(400)]
+    assert np.mean([each.low <= true <= each.high for each in found]) >= 0.92
+
+
+def test_with_a_site_to_each_fold_the_error_of_auc_is_that_between_sites():
+    each = predictions(2, rows=4000, folds=8)
+    found = AUC.of(replace(each, groups=each.folds))
+    expected = (found.by_fold - found.value) / 8
+    assert np.bincount(each.folds, found.influence) == pytest.approx(expected, rel=0.001)
+    assert found.influence.std() == pytest.approx(AUC.of(each).influence.std(), rel=0.01)
+
+
+def test_the_paired_test_is_scipys_with_a_larger_error():
+    first = predictions(folds=10)
+    second = replace(first, probabilities=np.roll(first.probabilities, 1, axis=1) ** 0.1 / 2.7)
+    brier = MEASURES["brier"]
+    plain = stats.ttest_rel(brier.score(first), brier.score(second)).statistic * (200 / 199) ** 0.5
+    cases = 200 - np.bincount(first.truth).max()
+    expected = 2 * stats.t.sf(abs(plain) / (1 + 200 / 198) ** 0.5, cases - 1)
+    found = paired_test(estimate(brier, [first]), estimate(brier, [second]), [first])
+    assert found.p == pytest.approx(expected, rel=1e-6, abs=0)
+
+
+def test_the_correction_for_choosing_is_the_plain_bootstraps():
+    random, first = np.random.default_rng(1), predictions(2)
+    models = {str(n): replace(first, decisions=random.integers(2, size=200)) for n in range(12)}
+    scores = {name: {"accuracy": estimate(ACCURACY, [each])} for name, each in models.items()}
+    right = np.array([each.decisions == each.truth for each in models.values()])
+    out_of_bag = []
+    for drawn in random.integers(200, size=(3000, 200)):
+        winner = right[:, drawn].mean(axis=1).argmax()
+        out_of_bag.append(np.delete(right[winner], drawn).mean())
+    best = right.mean(axis=1).argmax()
+    corrected = Ranking(scores, ACCURACY, [first]).corrected(str(best))
+    assert corrected == pytest.approx(np.mean(out_of_bag), abs=0.006)
+    assert corrected < right[best].mean() - 0.02
 
 
 def test_holm_steps_down():
     assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
 
 
-@pytest.mark.parametrize(("metric", "verdict"), [("accuracy", "better"), ("brier", "worse")])
-def test_verdicts_know_which_way_is_up(metric, verdict):
-    scores = np.linspace(0.7, 0.8, 10)
-    tests = compare(
-        {"a": scores, "same": scores, "lower": scores[::-1] - 0.4}, MEASURES[metric], 1 / 9
-    )
-    assert [test.verdict for test in tests] == ["no clear difference", verdict, verdict]
+@pytest.mark.parametrize("metric", ["accuracy", "brier"])
+def test_verdicts_know_which_way_is_up(metric):
+    good = predictions()
+    poor = replace(good, decisions=good.decisions[::-1], probabilities=good.probabilities[:, ::-1])
+    models = {"good": good, "poor": poor, "same": good}
+    scores = {name: estimate(MEASURES[metric], [each]) for name, each in models.items()}
+    tests = compare(scores, MEASURES[metric], [good])
+    assert [test.verdict for test in tests] == ["better", "no clear difference", "worse"]
+
+
+@pytest.mark.parametrize(
+    "classes", ["0 1", "No Yes", "FALSE TRUE", "negative positive", "absent present"]
+)
+def test_a_class_that_says_yes_is_positive_even_if_it_is_the_commoner(classes):
+    no, yes = classes.split()
+    assert positive_class([no, yes], np.array([1, 9])) == yes
+    assert positive_class([yes, no], np.array([9, 1])) == yes
+    assert positive_class([yes, "other"], np.array([9, 1])) == "other"
 
 
 def test_curves_agree_with_scikit_learn():
@@ -151,7 +228,7 @@ def test_a_constant_answer_is_certain_and_a_faultless_run_is_not():
     )
     faultless = replace(each, decisions=each.truth, costs=5 - 5 * np.eye(2))
     upper = stats.binomtest(0, 200).proportion_ci(method="wilson").high
-    assert estimate(MEASURES["cost"], [faultless]).high == pytest.approx(5 * upper)
+    assert estimate(MEASURES["cost"], [faultless]).high == pytest.approx(5 * upper, rel=0.02)
     assert estimate(MEASURES["balanced_accuracy"], [faultless]).low == pytest.approx(
         1 - upper, abs=0.005
     )

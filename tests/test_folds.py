@@ -60,3 +60,22 @@ def test_no_group_sits_on_both_sides(seed, stratify, shuffle):
 def test_too_few_groups_are_refused_with_the_mend():
     with pytest.raises(TenfoldError, match=r"as many groups, and there are 3.*folds: 3"):
         make_split(np.arange(30) % 2, np.arange(30) % 3, None, CV, 0)
+
+
+@pytest.mark.parametrize("rows_each", [1, 5, [3, 4, 5, 6] * 3])
+def test_folds_of_one_class_all_learn_from_the_same_classes(rows_each):
+    groups = np.arange(12).repeat(rows_each)
+    labels = (groups < 5) * 1
+    split = make_split(labels, groups, None, CV | {"folds": 12, "repeats": 2}, 0)
+    parts = [split.part(name) for name in part_names(12, 2)]
+    largest = [np.bincount(groups[labels == label]).max() for label in (0, 1)]
+    for _, training, test in parts:
+        assert np.array_equal(np.bincount(labels[training]), np.bincount(labels) - largest)
+        assert set(groups[training]).isdisjoint(groups[test])
+
+
+def test_no_row_is_spared_for_a_rare_class_or_where_too_little_would_be_left():
+    rare, in_order = np.arange(100) < 3, np.arange(90) // 30
+    assert not len(make_split(rare * 1, None, None, CV, 0).spared)
+    blocks = CV | {"folds": 3, "shuffle": False, "stratify": False}
+    assert not len(make_split(in_order, None, None, blocks, 0).spared)

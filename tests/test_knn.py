@@ -2,7 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_wine
-from sklearn.model_selection import GridSearchCV, train_test_split
+from sklearn.model_selection import (
+    GridSearchCV,
+    PredefinedSplit,
+    cross_val_predict,
+    train_test_split,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -138,3 +143,16 @@ def test_the_explanation_lists_the_voters_and_their_shares():
     told = model.explain([[0]]).iloc[0]
     assert told.neighbours == "row 0 (a, 0.5); row 1 (b, 0.25); row 2 (a, 0.25)"
     assert told.p_a == pytest.approx((1.5 + 0.25) / 2.5)  # with the spare half vote
+
+
+@pytest.mark.parametrize("metric", ["brier", "cost"])
+def test_folds_of_groups_weigh_as_their_rows_do(metric, monkeypatch):
+    monkeypatch.setattr("tenfold.knn.sweep._MOST_SHARES", 500)
+    X, y = load_breast_cancer(return_X_y=True)
+    folds, costs = np.repeat([0, 1, 2], [400, 150, 19]), np.array([[0, 4.5], [1, 0]])
+    sweeper = Sweeper(y, folds, range(1, 8), MEASURES[metric], False, costs=costs, grouped=True)
+    for choice in sweeper.sweep(Matrix(X, np.zeros(30, int))):
+        model = KNeighborsClassifier(choice.k)
+        given = cross_val_predict(model, X, y, cv=PredefinedSplit(folds), method="predict_proba")
+        losses = {"brier": (given[:, 1] - y) ** 2, "cost": costs[y, (given @ costs).argmin(axis=1)]}
+        assert choice.score == pytest.approx(losses[metric].mean())

@@ -1,6 +1,7 @@
 """Findings follow the numbers, and figures cope with whatever a study holds."""
 
 import random
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import pytest
@@ -14,6 +15,7 @@ from tenfold.report.figures.graphs import graph_figure
 from tenfold.report.figures.layering import Layering
 from tenfold.report.figures.sheet import save
 from tenfold.report.pages import report_page
+from tenfold.report.tables.scores import headline_scores
 from tenfold.report.text.findings import findings
 from tenfold.report.text.methods import methods
 
@@ -49,17 +51,38 @@ def test_findings_follow_the_paired_tests(results):
 
 
 def test_findings_say_when_the_holdout_disappoints(results):
-    assert "covers the cross-validated estimate" in told(results)["Holdout"]
+    assert "covers the cross-validated accuracy" in told(results)["Holdout"]
     vars(results.score("standardised", split="holdout")).update(value=0.7, low=0.6, high=0.8)
     assert "worse than cross-validation suggested" in told(results)["Holdout"]
 
 
-def test_only_a_winner_without_a_holdout_is_called_flattered(results):
-    assert "flattered" not in told(results)["Result"]
-    assert "flattered" in told(example_results(holdout=False))["Result"]
+def test_only_a_winner_without_a_holdout_is_corrected(results):
+    assert "Corrected" not in told(results)["Result"]
+    assert "chosen, the accuracy is 95.0%" in told(example_results(holdout=False))["Result"]
 
 
-def test_findings_name_the_hardest_class(results):
+def test_two_classes_lead_with_auc_and_brier_score_and_then_the_rates(results):
+    results.study.metric = results.yardstick = "brier"
+    for test in results.comparisons:
+        test.metric = "brier"
+    found = told(results)
+    assert list(found)[:3] == ["Result", "Baseline", "By class"]
+    assert "Brier score: 0.960" in found["Result"]
+    assert "AUC is 0.960 (95% interval 0.930 to 0.990)" in found["Result"]
+    assert "has AUC 0.600 and Brier score 0.600" in found["Baseline"]
+    assert "sensitivity is 90.0%" in found["By class"]
+    assert "accuracy" not in " ".join(found.values())
+    assert "“area” (0.900)" in found["Strongest feature"]
+    assert headline_scores(results).headings[2:] == [
+        "AUC", "Brier score", "95% interval", "sensitivity", "specificity",
+    ]  # fmt: skip
+
+
+def test_findings_name_the_hardest_of_several_classes(results):
+    results.classes.append("unseen")
+    unseen = replace(results.rate(results.chosen, "benign"), label="unseen", value=None)
+    results = replace(results, per_class=[*results.per_class, unseen])
+    results.counts(results.chosen)[1].append(0)
     assert "recalls worst is “malignant”" in told(results)["By class"]
 
 
@@ -105,7 +128,7 @@ def test_the_page_names_no_folder_of_its_author(results, figures, tmp_path):
 
 
 def test_undefined_values_are_dashes(results, figures):
-    results.study.metric = "auc"
+    results.study.metric = results.yardstick = "auc"
     for row in results.summary:
         if row.metric == "auc":
             vars(row).update(value=None, low=None, high=None, sd=None)
@@ -160,3 +183,12 @@ def test_numbers_and_names_read_well():
     assert series(list("abcdef"), 2) == "a, b and 4 more"
     assert short("a\x00b") == "a b"
     assert short("x" * 50 + "1") != short("x" * 50 + "2")
+
+
+def test_a_small_difference_keeps_its_sign():
+    assert [number(-2e-4, "brier", "+"), number(-1e-5, "accuracy", "+")] == ["−0.0002", "−0.0%"]
+
+
+def test_a_score_without_an_interval_is_still_drawn(results):
+    vars(results.score("raw")).update(low=None, high=None)
+    assert comparison_figure(results).axes[0].lines[0].get_xdata()[1] == 0.925

@@ -27,8 +27,8 @@ def table_of(portrait, caption):
 @pytest.mark.parametrize(
     ("model", "peak", "best", "nested"),
     [
-        ("raw", 0.93465, (16, 10, 0.93465), 0.92462),
-        ("standardised", 0.96491, (12, 8, 0.97497), 0.95987),
+        ("raw", 0.93465, (16, 10, 0.93465), 368 / 398),
+        ("standardised", 0.96491, (12, 8, 0.97497), 382 / 398),
     ],
 )
 def test_wdbc_tuning(built_in, model, peak, best, nested):
@@ -46,7 +46,7 @@ def test_wdbc_tuning(built_in, model, peak, best, nested):
     numbers = steps.drop(columns="removed")
     assert tuple(numbers.loc[steps.cv_accuracy[::-1].idxmax()]) == best
     assert tuple(numbers.iloc[-1]) == (1, 34, 0.92462)
-    assert measure(built_in / "wdbc", model).value == pytest.approx(nested, abs=5e-6)
+    assert measure(built_in / "wdbc", model).value == pytest.approx(nested)
 
 
 @built_in_group
@@ -158,3 +158,20 @@ def test_a_k_at_the_edge_of_its_sweep_is_noted(tmp_path):
     )
     assert "'knn' is 3" in edge.found
     assert "k_max" in edge.mend
+
+
+def test_cost_tunes_k_and_only_then_do_new_costs_refit_a_model(tmp_path):
+    patients().to_csv(tmp_path / "t.csv", index=False)
+    study = "table: t.csv\ntarget: disease\nmetric: cost\ncv: {folds: 2}\n"
+    study += "models: {knn: , naive_bayes: }\n"
+
+    def run(price):
+        results = summarize(tmp_path, study + f"costs: {{ill: {price}}}")
+        assert results_of(results).measure.name == "cost"
+        learned = (results / "models/naive_bayes/final/model.npz").stat().st_mtime_ns
+        return pd.read_csv(results / "models/knn/final/sweep.csv"), learned
+
+    (even, before), (dear, after) = run(1), run(9)
+    assert even.cv_cost.tolist() == pytest.approx((1 - even.cv_accuracy).tolist())
+    assert (dear.cv_cost > even.cv_cost)[:5].all()
+    assert after == before

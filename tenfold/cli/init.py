@@ -10,6 +10,7 @@ import yaml
 from pydantic import ValidationError
 
 from tenfold.cli.terminal import keys_as_options, table_lines
+from tenfold.core.decisions import positive_class
 from tenfold.core.storage import Record, write_text
 from tenfold.data.dataset import Dataset
 from tenfold.data.ingest import ingest
@@ -18,7 +19,7 @@ from tenfold.study.file import explain, main_fault
 from tenfold.study.settings import DEFAULT_MODELS, Settings
 
 _SUGGESTIONS = {
-    "positive": "CLASS  # of two classes, the one to detect; the default is the rarer",
+    "positive": "CLASS  # the one to detect",
     "drop": "[COLUMN]  # no features, such as anything recorded after the outcome",
     "group": "COLUMN  # rows of one patient or site never sit on both sides of a split",
     "classes": "{absent: [0], present: [1, 2, 3]}  # merge the target's values",
@@ -26,7 +27,7 @@ _SUGGESTIONS = {
     "missing": "[-999]  # more markers of a missing value",
     "holdout": "{fraction: 0.3, stratify: true}  # rows kept aside for the chosen model",
     "cv": "{folds: 10, repeats: 1, shuffle: true, stratify: true}",
-    "metric": "accuracy  # or balanced_accuracy, macro_f1, auc, brier, log_loss",
+    "metric": "brier  # or auc, log_loss, accuracy, balanced_accuracy, macro_f1, cost",
     "costs": "{CLASS: 5}  # missing this class costs as much as five other mistakes",
     "subgroups": "[COLUMN]  # break the results down",
     "external": "other.csv  # a second table to validate the chosen model on",
@@ -54,7 +55,10 @@ def main(given: Namespace) -> int:
         raise TenfoldError("--classes: write them as in '{no: [0], yes: [1, 2]}'.") from None
     with keys_as_options(vars(given)):
         dataset = ingest(settings.model_dump(), table)
-    write_text(path, _study_text(settings.model_dump(include=set(keys)), dataset))
+    written = settings.model_dump(include=set(keys))
+    if positive := positive_class(dataset.target.labels, dataset.target.counts()):
+        written.setdefault("positive", positive)
+    write_text(path, _study_text(written, dataset))
     _describe(dataset)
     print(f"\nWrote {path}. Next: tenfold run {shlex.quote(str(path))}")
     return 0

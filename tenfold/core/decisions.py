@@ -8,11 +8,32 @@ import numpy as np
 Costs = Mapping[str, float | Mapping[str, float]]  # as a study file gives them
 
 NOISE = 1e-9  # probabilities or scores this close are equal
+_NO_AND_YES = [
+    ("0", "1"),
+    ("no", "yes"),
+    ("n", "y"),
+    ("false", "true"),
+    ("negative", "positive"),
+    ("neg", "pos"),
+    ("-", "+"),
+    ("absent", "present"),
+]
 
 
 def preference(class_counts: np.ndarray) -> np.ndarray:
     """The classes in the order in which they win ties: the rarest in training first."""
     return np.argsort(np.where(class_counts > 0, class_counts, np.inf), kind="stable")
+
+
+def positive_class(classes: Sequence[str], counts: np.ndarray) -> str | None:
+    """Of two classes, the one whose name says yes, or else the rarer."""
+    if len(classes) != 2:
+        return None
+    names = [name.casefold() for name in classes]
+    for no, yes in _NO_AND_YES:
+        if {no, yes} == set(names):
+            return classes[names.index(yes)]
+    return classes[preference(counts)[0]]
 
 
 def cost_matrix(costs: Costs, classes: Sequence[str]) -> np.ndarray | None:

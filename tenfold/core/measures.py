@@ -2,22 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from tenfold.core.decisions import NOISE
+from tenfold.core.influences import Measured, area, mean_of, share
 from tenfold.core.predictions import Outcomes, Predictions
-from tenfold.core.scores import confusion, known_mean, overall, placements, ratio
-
-
-class Measured(NamedTuple):
-    """A measure on one repeat. To first order, its error is the sum of the rows' influences."""
-
-    value: float
-    by_fold: np.ndarray
-    influence: np.ndarray
-    counted: np.ndarray  # the rows that it rests on; for a mean over classes, the rarest class's
+from tenfold.core.scores import confusion, known_mean, ordered_pairs, ratio
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,10 +18,8 @@ class Measure:
     title: str  # as it stands inside a sentence
     lower_is_better: bool = False
     percent: bool = False
-    # Its range, which settles the form of its interval. A share and a mean over classes lie
-    # between 0 and 1, and a loss has no upper end.
-    range: Literal["share", "mean over classes", "loss"] = "share"
     needs: Literal["decisions", "probabilities", "costs"] = "decisions"
+    judged_by: str = ""  # another measure for verdicts, if mere guessing beats the baseline at this
 
     def of(self, each: Predictions) -> Measured:
         raise NotImplementedError
@@ -55,12 +45,18 @@ class RowMean(Measure):
 
     def of(self, each: Predictions) -> Measured:
         scores = self.score(each)
-        by_fold = np.array([scores[fold].mean() for fold in each.fold_slices])
-        everyone = np.ones(len(scores), bool)
-        return Measured(by_fold.mean(), by_fold, _share(scores, everyone)[1], everyone)
+        by_fold = ratio(each.by_fold(scores), each.by_fold())
+        return share(scores, np.ones(len(scores)))._replace(by_fold=by_fold)
 
     def by_class(self, each: Outcomes) -> np.ndarray:
         return self.score(each).mean(axis=-1, keepdims=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loss(RowMean):
+    worst: Callable[[Outcomes], float]  # what one bad row may add, whether or not any did
+    bounded: bool = True  # by the worst
+    lower_is_better: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,20 +64,11 @@ class ClassMean(Measure):
     """The mean over classes of a class's hits, as a share of `base(true rows, called rows)`."""
 
     base: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    range: Literal["mean over classes"] = "mean over classes"
 
     def of(self, each: Predictions) -> Measured:
-        """The mean over folds if each holds every class, and otherwise over all rows together."""
-        by_fold, together = self._rates(each.confusions), self._rates(each.confusions.sum(axis=0))
-        labels = np.flatnonzero(~np.isnan(together))
-        influence = np.zeros(len(each.truth))
-        for label in labels:
-            true, called = each.truth == label, each.decisions == label
-            base = self.base(true.astype(float), called)
-            influence += _share(true & called, base)[1] / len(labels)
-        complete = each.confusions.sum(axis=2)[:, labels].all()
-        value = float(overall(by_fold if complete else [together]))
-        return Measured(value, known_mean(by_fold, -1), influence, _rarest(each))
+        sides = ((each.truth == label, each.decisions == label) for label in range(each.classes))
+        rates = (share(true & called, self.base(true * 1.0, called)) for true, called in sides)
+        return mean_of(rates)._replace(by_fold=known_mean(self._rates(each.confusions)))
 
     def by_class(self, each: Outcomes) -> np.ndarray:
         return self._rates(confusion(each.truth, each.decisions, each.classes))
@@ -93,32 +80,21 @@ class ClassMean(Measure):
 
 @dataclass(frozen=True, kw_only=True)
 class AreaUnderROC(Measure):
-    """Each class against the rest (DeLong et al. 1988)."""
+    """Each class against the rest: the mean, over rows, of the share of rightly ordered pairs."""
 
-    range: Literal["mean over classes"] = "mean over classes"
     needs: Literal["probabilities"] = "probabilities"
 
     def of(self, each: Predictions) -> Measured:
-        """Rows are ranked within their fold, as each fold has its own model."""
-        by_fold = np.full((len(each.fold_slices), each.classes), np.nan)
-        influence = np.zeros(len(each.truth))
-        for label in range(1, 2) if each.classes == 2 else range(each.classes):
-            positive, scores = each.truth == label, each.probabilities[label]
-            places = [placements(scores[fold], positive[fold]) for fold in each.fold_slices]
-            by_fold[:, label] = [fold.mean() for fold in places]
-            place = np.concatenate(places)
-            for side in (positive & ~np.isnan(place), ~positive & ~np.isnan(place)):
-                if side.any():
-                    influence[side] += (place[side] - place[side].mean()) / side.sum()
-        ranked = int((~np.isnan(by_fold)).any(axis=0).sum())
-        if not ranked and len(by_fold) > 1:  # no fold holds two classes, as in leave-one-out
-            return self.of(each.pooled())._replace(by_fold=by_fold[:, 0])
-        value = float(overall(by_fold))
-        return Measured(value, known_mean(by_fold, -1), influence / max(ranked, 1), _rarest(each))
+        if each.classes == 2:
+            return area(each, 1)
+        mean = mean_of(area(each, label) for label in range(each.classes))
+        size = 1 / (mean.weights @ mean.weights or np.nan)  # the areas rest on the same rows
+        return mean._replace(size=size, shares=())
 
     def by_class(self, each: Outcomes) -> np.ndarray:
-        classes = enumerate(each.probabilities)
-        return np.array([placements(scores, each.truth == c).mean() for c, scores in classes])
+        together, classes = np.zeros(len(each.truth), np.int8), enumerate(each.probabilities)
+        pairs = (ordered_pairs(scores, each.truth == label, together) for label, scores in classes)
+        return np.array([ratio(right.sum(), total.sum()) for right, total in pairs])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,20 +111,7 @@ class ClassRate(Measure):
     def of(self, each: Predictions) -> Measured:
         true, called = each.truth == self.label, each.decisions == self.label
         counted = self.among(true, called)
-        value, influence = _share(counted & (true == called), counted)
-        return Measured(value, np.zeros(0), influence, counted)
-
-
-def _share(top: np.ndarray, bottom: np.ndarray) -> tuple[float, np.ndarray]:
-    """One sum over another, and each row's influence on it."""
-    total = float(bottom.sum()) or np.nan
-    value = top.sum() / total
-    return value, (top - value * bottom) / total
-
-
-def _rarest(each: Predictions) -> np.ndarray:
-    counts = np.bincount(each.truth)
-    return each.truth == np.where(counts > 0, counts, np.inf).argmin()
+        return share(counted & (true == called), counted)
 
 
 def _squared_errors(each: Outcomes) -> np.ndarray:
@@ -157,23 +120,23 @@ def _squared_errors(each: Outcomes) -> np.ndarray:
     return np.divide(errors, 2 if each.classes == 2 else 1)
 
 
-def _surprise(each: Outcomes) -> np.ndarray:
+def _surprise(probabilities: np.ndarray) -> np.ndarray:
     """A probability of zero counts as the machine's epsilon, as in scikit-learn."""
-    given = each.probabilities[each.truth, np.arange(len(each.truth))]
-    return np.abs(np.log(np.clip(given, np.finfo(float).eps, 1)))
+    return np.abs(np.log(np.clip(probabilities, np.finfo(float).eps, 1)))
 
 
-def _cost(each: Outcomes) -> np.ndarray:
-    costs = 1 - np.eye(each.classes) if each.costs is None else each.costs
-    return costs[each.truth, each.decisions]
+def _log_losses(each: Outcomes) -> np.ndarray:
+    return _surprise(each.probabilities[each.truth, np.arange(len(each.truth))])
 
 
-def _loss(
-    name: str, title: str, score: Callable, needs: Literal["probabilities", "costs"]
-) -> Measure:
-    return RowMean(
-        name=name, title=title, score=score, needs=needs, lower_is_better=True, range="loss"
-    )
+def _worst_surprise(each: Outcomes) -> float:
+    """That of a typical row's least likely class, unless the model rules classes out."""
+    least = each.probabilities.min(axis=0)
+    return float(_surprise(least).mean() if least.all() else _surprise(least).max())
+
+
+def _costs(each: Outcomes) -> np.ndarray:
+    return 1 - np.eye(each.classes) if each.costs is None else each.costs
 
 
 MEASURES: dict[str, Measure] = {
@@ -191,11 +154,35 @@ MEASURES: dict[str, Measure] = {
             percent=True,
             base=lambda true, called: true,
         ),
-        ClassMean(name="macro_f1", title="macro F1", base=lambda true, called: (true + called) / 2),
+        ClassMean(
+            name="macro_f1",
+            title="macro F1",
+            judged_by="balanced_accuracy",
+            base=lambda true, called: (true + called) / 2,
+        ),
         AreaUnderROC(name="auc", title="AUC"),
-        _loss("brier", "Brier score", _squared_errors, "probabilities"),
-        _loss("log_loss", "log loss", _surprise, "probabilities"),
-        _loss("cost", "cost per row", _cost, "costs"),
+        Loss(
+            name="brier",
+            title="Brier score",
+            needs="probabilities",
+            score=_squared_errors,
+            worst=lambda each: 1 if each.classes == 2 else 2,
+        ),
+        Loss(
+            name="log_loss",
+            title="log loss",
+            needs="probabilities",
+            score=_log_losses,
+            worst=_worst_surprise,
+            bounded=False,
+        ),
+        Loss(
+            name="cost",
+            title="cost per row",
+            needs="costs",
+            score=lambda each: _costs(each)[each.truth, each.decisions],
+            worst=lambda each: _costs(each).max(),
+        ),
     ]
 }
 RATES = {
@@ -207,12 +194,12 @@ RATES = {
         ClassRate(name="npv", title="NPV", among=lambda true, called: ~called),
     ]
 }
-ACCURACY = MEASURES["accuracy"]
+ACCURACY, AUC, COST = (MEASURES[name] for name in ("accuracy", "auc", "cost"))
 
 if TYPE_CHECKING:
     Metric = str
-else:  # the measures that can choose a model
-    Metric = Literal[*(name for name, each in MEASURES.items() if each.needs != "costs")]
+else:
+    Metric = Literal[*MEASURES]
 
 
 def measure_named(name: str) -> Measure:

@@ -1,10 +1,4 @@
-"""The arithmetic that measures are made of. Probabilities are (classes, rows).
-
-A score that averages over classes is kept by class, with NaN for a class that the rows say
-nothing about, until `overall` has averaged the folds.
-"""
-
-from collections.abc import Sequence
+"""The arithmetic that measures are made of. NaN stands for what the rows say nothing about."""
 
 import numpy as np
 
@@ -12,6 +6,12 @@ import numpy as np
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     """NaN where there is nothing to divide by."""
     return top / np.where(bottom == 0, np.nan, bottom)
+
+
+def cross_counts(first: np.ndarray, second: np.ndarray, *shape: int) -> np.ndarray:
+    """How many rows have each pair of codes."""
+    index = first.astype(int) * shape[1] + second
+    return np.bincount(index, minlength=int(shape[0]) * int(shape[1])).reshape(shape)
 
 
 def confusion(truth: np.ndarray, decisions: np.ndarray, classes: int) -> np.ndarray:
@@ -23,27 +23,25 @@ def confusion(truth: np.ndarray, decisions: np.ndarray, classes: int) -> np.ndar
     return counts.reshape(*decisions.shape[:-1], classes, classes)
 
 
-def placements(scores: np.ndarray, positive: np.ndarray) -> np.ndarray:
-    """For each row, the share of the other side's rows against which it is rightly ordered."""
+def ordered_pairs(
+    scores: np.ndarray, positive: np.ndarray, sets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pair each row with the other side's rows of its set: the rightly ordered pairs, and all."""
     order = scores.argsort()
-    ranked, hit = scores[order], positive[order]
-    tie = np.concatenate([[0], (ranked[1:] != ranked[:-1]).cumsum()])
-    positives = np.bincount(tie, hit)
-    negatives = np.bincount(tie) - positives
-    below, above = (
-        ratio(counts.cumsum() - counts / 2, counts.sum()) for counts in (negatives, positives)
-    )
-    shares = np.empty(len(scores))
-    shares[order] = np.where(hit, below[tie], 1 - above[tie])
-    return shares
+    order = order[sets[order].argsort(kind="stable")]
+    scores, positive, sets = scores[order], positive[order], sets[order]
+    tie = np.concatenate([[0], ((scores[1:] != scores[:-1]) | (sets[1:] != sets[:-1])).cumsum()])
+    tied, totals = (cross_counts(positive, codes, 2, int(codes[-1]) + 1) for codes in (tie, sets))
+    other = (~positive).view(np.int8)
+    below = (tied.cumsum(axis=1) - tied / 2)[other, tie]
+    below -= (totals.cumsum(axis=1) - totals)[other, sets]
+    right, pairs = np.empty((2, len(order)))
+    pairs[order] = totals[other, sets]
+    right[order] = np.where(positive, below, totals[other, sets] - below)
+    return right, pairs
 
 
-def known_mean(values: np.ndarray, axis: int) -> np.ndarray:
+def known_mean(values: np.ndarray, axis: int = -1, weights: np.ndarray | int = 1) -> np.ndarray:
     """The mean of what is not NaN."""
-    known = ~np.isnan(values)
-    return ratio(np.where(known, values, 0).sum(axis=axis), known.sum(axis=axis))
-
-
-def overall(by_fold: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
-    """The mean over folds, then over classes, of scores as (folds, ..., classes)."""
-    return known_mean(known_mean(np.array(by_fold), 0), -1)
+    known = ~np.isnan(values) * weights
+    return ratio(np.where(known, values * known, 0).sum(axis=axis), known.sum(axis=axis))

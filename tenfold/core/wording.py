@@ -11,12 +11,16 @@ SPLITS = {"cv": "cross-validation", "holdout": "holdout", "external": "external 
 
 
 def number(value: float | None, metric: str = "accuracy", sign: str = "", unit: str = "%") -> str:
-    """A measure: shares as percentages, the others with three decimals."""
+    """A measure: shares as percentages, the others with three decimals.
+
+    A difference has a `sign`, which it keeps however small it is, and a fourth decimal.
+    """
     if value is None:
         return UNKNOWN
     if measure_named(metric).percent:
-        return f"{100 * value:{sign}z.1f}{unit}".replace("-", "−")
-    return f"{value:{sign}z{',.3f' if abs(value) < 1e6 else '.2g'}}".replace("-", "−")
+        return f"{100 * value:{sign or 'z'}.1f}{unit}".replace("-", "−")
+    form = f",.{4 if sign else 3}f" if abs(value) < 1e6 else ".2g"
+    return f"{value:{sign or 'z'}{form}}".replace("-", "−")
 
 
 class Estimated(Protocol):
@@ -39,6 +43,8 @@ def interval(row: Estimated, sign: str = "", unit: str = "") -> str:
 def estimate(row: Estimated) -> str:
     if row.value is None:
         return "undefined"
+    if row.low is None:
+        return f"{number(row.value, row.metric)} (groups are too few for an interval)"
     return f"{number(row.value, row.metric)} (95% interval {interval(row, unit='%')})"
 
 

@@ -14,13 +14,13 @@ from tenfold.study.settings import Settings
 
 
 def describe_model(
-    results: Path, name: str, training: Dataset, settings: Settings, accuracy: float
+    results: Path, name: str, training: Dataset, settings: Settings, score: float
 ) -> ModelDescription:
     def saved(part: str) -> Model:
         return load_model(part_folder(results, name, part) / MODEL_FILE)
 
     final, parts = saved(FINAL), part_names(settings.cv.folds, settings.cv.repeats)
-    return final.Description(name, final, lambda: map(saved, parts), training, settings, accuracy)
+    return final.Description(name, final, lambda: map(saved, parts), training, settings, score)
 
 
 def portray(described: ModelDescription) -> Portrait:

@@ -1,21 +1,40 @@
 """What the cross-validated scores say: the best model, and which differences are clear."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tenfold.core.measures import MEASURES, Measure
+import numpy as np
+
+from tenfold.core.measures import ACCURACY, COST, MEASURES, Measure
+from tenfold.core.predictions import Predictions
+from tenfold.core.scores import cross_counts, known_mean, ratio
 from tenfold.evaluation.estimates import Estimate
 from tenfold.evaluation.records import Comparison, Portrait
 from tenfold.evaluation.significance import compare
 from tenfold.models.baseline import BASELINE
+
+_DRAWS = 1000
+_MOST_BLOCKS = 500  # more rows or groups than this are added up into so many, and drawn as those
+
+
+def yardstick(measure: Measure, costed: bool) -> Measure:
+    """What verdicts rest on. Under costs, models give up right decisions on purpose."""
+    if costed and measure.needs == "decisions":
+        return COST
+    return MEASURES[measure.judged_by or measure.name]
+
+
+def compared_measures(measure: Measure, costed: bool) -> list[Measure]:
+    measures = dict.fromkeys([measure, yardstick(measure, costed), *([COST] if costed else [])])
+    return [each for each in measures if not (costed and each is ACCURACY)]
 
 
 @dataclass
 class Ranking:
     scores: dict[str, dict[str, Estimate]]  # by model, with the baseline last, then by measure
     measure: Measure
-    test_per_training_row: float
+    tested: Sequence[Predictions]  # any model's, for the rows of each repeat
 
     def best(self, portraits: Iterable[Portrait]) -> str:
         """A tie goes to the smaller model."""
@@ -25,23 +44,49 @@ class Ranking:
 
     @property
     def yardstick(self) -> Measure:
-        """With costs, models give up accuracy on purpose, so cost must beat the baseline."""
-        costed = "cost" in self.scores[BASELINE] and self.measure.needs == "decisions"
-        return MEASURES["cost"] if costed else self.measure
+        return yardstick(self.measure, self.tested[0].costs is not None)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
         tests = []
-        for measure in dict.fromkeys([self.measure, self.yardstick]):
-            by_fold = {name: each[measure.name].by_fold for name, each in self.scores.items()}
-            tests += compare(by_fold, measure, self.test_per_training_row)
+        for measure in compared_measures(self.measure, self.tested[0].costs is not None):
+            scores = {name: each[measure.name] for name, each in self.scores.items()}
+            tests += compare(scores, measure, self.tested)
         return tests
 
     def beats_baseline(self, model: str) -> bool:
-        """By the paired test or, as that is weak with few folds, by the model's whole interval."""
-        measure = self.yardstick
-        ours, bar = (self.scores[name][measure.name] for name in (model, BASELINE))
-        if all(measure.better(end, bar.value) for end in (ours.low, ours.high)):
-            return True
-        win = (model, BASELINE, measure.name, "better")
+        win = (model, BASELINE, self.yardstick.name, "better")
         return any((t.model, t.other, t.metric, t.verdict) == win for t in self.comparisons)
+
+    def corrected(self, chosen: str) -> float:
+        """The chosen model's score, less what it owes to being chosen (Tsamardinos et al. 2018).
+
+        Each bootstrap sample chooses again, and the rows that it missed score its choice. A
+        sample's scores follow from the rows' influences: exactly so, for a mean over rows.
+        """
+        names = [name for name in self.scores if name != BASELINE]
+        scores = [self.scores[name][self.measure.name] for name in names]
+        values, own = np.array([each.value for each in scores]), names.index(chosen)
+        sums = np.array([self._by_block(each) for each in scores])
+        influences, weights = sums[..., sums[own, 1] > 0].transpose(1, 2, 0)
+        if np.isnan(values[own]):
+            return np.nan
+        blocks = len(weights)
+        picks = np.random.default_rng(0).integers(blocks, size=_DRAWS * blocks)
+        drawn = cross_counts(np.arange(_DRAWS).repeat(blocks), picks, _DRAWS, blocks)
+        inside, outside = (
+            values + ratio(times @ influences, times @ weights)
+            for times in (drawn * 1.0, (drawn == 0) * 1.0)
+        )
+        winners = [self.measure.first_best(sample) for sample in inside]
+        value = float(values[own] + known_mean(outside[range(_DRAWS), winners] - outside[:, own]))
+        return value if self.measure.better(values[own], than=value) else float(values[own])
+
+    def _by_block(self, score: Estimate) -> np.ndarray:
+        """Influences and weights as (2, blocks), added up over the repeats."""
+        sums = np.zeros((2, _MOST_BLOCKS))
+        for measured, each in zip(score.repeats, self.tested, strict=True):
+            blocks = (each.rows if each.groups is None else each.groups).astype(int) % _MOST_BLOCKS
+            for total, values in zip(sums, (measured.influence, measured.weights), strict=True):
+                total += np.bincount(blocks, np.nan_to_num(values), _MOST_BLOCKS)
+        return sums

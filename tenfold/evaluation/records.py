@@ -95,6 +95,7 @@ class Confusion:
     model: str
     split: str
     counts: list[list[float]]  # [truth][decision]
+    groups: int  # that the rows form; without `group:`, each is its own
 
 
 @dataclass

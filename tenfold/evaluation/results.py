@@ -1,7 +1,7 @@
 """All that a report shows, as `results.json` holds it, with the look-ups that readers share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import combinations
 from pathlib import Path
@@ -43,6 +43,7 @@ class Overview:
     chosen: str
     summary: list[Score]
     checks: list[Check]
+    beats_baseline: bool | None = field(default=None, kw_only=True)  # of the chosen model
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -88,6 +89,10 @@ class Results(Overview):
     shared_exhibits: list[Exhibit]  # each of several models of one kind
     per_class: list[Rate]
     confusion: list[Confusion]
+    yardstick: str  # the measure that verdicts rest on
+    corrected: float | None  # without a holdout: the chosen model's score, but for being chosen
+    single_features: dict[str, float]  # the AUC of each on its own, strongest first
+    evened: bool  # whether rows were spared, so that all folds learned from the same classes
     comparisons: list[Comparison]
     subgroups: list[SubgroupScore]
     curves: list[Curves]
@@ -101,6 +106,14 @@ class Results(Overview):
         return list(dict.fromkeys([self.study.metric, *(row.metric for row in self.summary)]))
 
     @property
+    def leading_metrics(self) -> list[str]:
+        """What to read first. Accuracy says little where one of two classes is rare."""
+        usual = ["auc", "brier"] if len(self.classes) == 2 else [self.study.metric, "accuracy"]
+        return list(
+            dict.fromkeys(usual if self.study.metric in usual else [self.study.metric, *usual])
+        )
+
+    @property
     def tests(self) -> list[str]:
         """The splits, of "holdout" and "external", on which the chosen model was scored."""
         return [each.split for each in self.confusion if each.split != "cv"]
@@ -112,12 +125,15 @@ class Results(Overview):
     def _rates(self) -> dict[tuple[str, ...], Rate]:
         return {(row.model, row.label, row.metric, row.split): row for row in self.per_class}
 
+    def confusion_of(self, model: str, split: str = "cv") -> Confusion:
+        return next(each for each in self.confusion if (each.model, each.split) == (model, split))
+
     def counts(self, model: str, split: str = "cv") -> list[list[float]]:
-        return next(c.counts for c in self.confusion if (c.model, c.split) == (model, split))
+        return self.confusion_of(model, split).counts
 
     def paired(self, model: str, other: str) -> Comparison:
         """The test of these two, whichever way round it was made."""
-        wanted = ({model, other}, self.study.metric)
+        wanted = ({model, other}, self.yardstick)
         return next(t for t in self.comparisons if ({t.model, t.other}, t.metric) == wanted)
 
     def verdict(self, model: str, other: str) -> Verdict:

@@ -1,6 +1,6 @@
 """The rows of the result tables, filled in one model and one split at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,17 +23,21 @@ class Scorecard:
     subgroups: list[SubgroupScore] = field(default_factory=list)
     curves: list[Curves] = field(default_factory=list)
 
-    def add(self, model: str, split: str, repeats: Sequence[Predictions]) -> dict[str, Estimate]:
-        """Enter every measure. Counts are means over the repeats."""
-        estimates, rows = dict(_overall(repeats)), len(repeats[0].rows)
-        for metric, each in estimates.items():
+    def add(
+        self, model: str, split: str, repeats: Sequence[Predictions], wanted: Collection[str] = ()
+    ) -> dict[str, Estimate]:
+        """Enter every measure, and give back those wanted. Counts are means over the repeats."""
+        estimates, rows = {}, len(repeats[0].rows)
+        for metric, each in _overall(repeats):
+            if metric in wanted:
+                estimates[metric] = each
             value, low, high, method = each.reported
             self.summary.append(
                 Score(model, split, metric, value, each.sd, low, high, method, rows)
             )
         counts = np.sum([each.confusions.sum(axis=0) for each in repeats], axis=0)
         counts = counts if len(repeats) == 1 else counts / len(repeats)
-        self.confusion.append(Confusion(model, split, counts.tolist()))
+        self.confusion.append(Confusion(model, split, counts.tolist(), repeats[0].group_count))
         for label, name in enumerate(self.classes):
             hits, true, called = counts[label, label], counts[label].sum(), counts[:, label].sum()
             cells = [hits, called - hits, true - hits, counts.sum() - true - called + hits]
@@ -53,7 +57,7 @@ class Scorecard:
 
     def add_subgroups(self, model: str, repeats: Sequence[Predictions], column: Column) -> None:
         for code, state in enumerate(column.labels):
-            members = [each.pooled(column.values[each.rows] == code) for each in repeats]
+            members = [each.take(column.values[each.rows] == code) for each in repeats]
             if not (rows := len(members[0].rows)):
                 continue
             estimates = dict(_overall(members))

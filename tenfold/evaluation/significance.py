@@ -1,42 +1,57 @@
 """Paired comparisons of models."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
+from tenfold.core.decisions import NOISE
 from tenfold.core.measures import Measure
 from tenfold.core.multiplicity import LEVEL, holm
+from tenfold.core.predictions import Predictions
+from tenfold.evaluation.estimates import Estimate, known, mean_spread, quantile
 from tenfold.evaluation.records import UNCLEAR, Comparison
 
 
 class PairedTest(NamedTuple):
     difference: float | None
-    low: float | None
-    high: float | None
-    p: float
+    low: float | None = None
+    high: float | None = None
+    p: float = 1.0
 
 
-def corrected_t_test(differences: np.ndarray, test_per_training_row: float) -> PairedTest:
-    """Nadeau and Bengio's (2003) test on per-fold differences, which share training rows."""
-    known = differences[~np.isnan(differences)]
-    if len(known) < 2:
-        return PairedTest(None, None, None, 1.0)
-    mean, freedom = float(known.mean()), len(known) - 1
-    error = float(known.var(ddof=1) * (1 / len(known) + test_per_training_row)) ** 0.5
-    p = 1.0 if abs(mean) < 1e-12 else 2 * stdtr(freedom, -abs(mean) / max(error, 1e-300))
-    margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
-    return PairedTest(mean, mean - margin, mean + margin, float(p))
+def paired_test(first: Estimate, second: Estimate, tested: Sequence[Predictions]) -> PairedTest:
+    """A t-test of the difference of two scores. `tested` gives the rows that both are about."""
+    if (difference := known(first.value - second.value)) is None:
+        return PairedTest(None)
+    by_repeat = [
+        a._replace(influence=a.influence - b.influence)
+        for a, b in zip(first.repeats, second.repeats, strict=True)
+    ]
+    spread = mean_spread(by_repeat, tested)
+    if np.isnan(spread.freedom):
+        return PairedTest(difference)
+    error = float((spread.variance + first.unseen + second.unseen) * spread.effects) ** 0.5
+    cases = len(tested[0].truth) - np.bincount(tested[0].truth).max()
+    freedom = min(spread.freedom, max(cases - 1, 1))
+    p = (
+        2 * stdtr(freedom, -abs(difference) / max(error, NOISE**2))
+        if abs(difference) > NOISE
+        else 1
+    )
+    margin = quantile(freedom) * error
+    luck = 2 * 0.5 ** tested[0].diagnoses  # that all of them favour one model, however clearly
+    return PairedTest(difference, difference - margin, difference + margin, float(max(p, luck)))
 
 
 def compare(
-    by_fold: Mapping[str, np.ndarray], measure: Measure, test_per_training_row: float
+    scores: Mapping[str, Estimate], measure: Measure, tested: Sequence[Predictions]
 ) -> list[Comparison]:
     """Every pair of models; a difference is the first's score less the second's."""
-    pairs = list(combinations(by_fold, 2))
-    tests = [corrected_t_test(by_fold[a] - by_fold[b], test_per_training_row) for a, b in pairs]
+    pairs = list(combinations(scores, 2))
+    tests = [paired_test(scores[a], scores[b], tested) for a, b in pairs]
     comparisons = []
     for (a, b), test, adjusted in zip(pairs, tests, holm([test.p for test in tests]), strict=True):
         verdict = UNCLEAR

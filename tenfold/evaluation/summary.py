@@ -1,6 +1,6 @@
 """From every part's predictions to a study's results."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -8,8 +8,8 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from tenfold.core.decisions import cost_matrix, preference
-from tenfold.core.measures import MEASURES
+from tenfold.core.decisions import DecisionRule, cost_matrix, positive_class
+from tenfold.core.measures import MEASURES, Measure
 from tenfold.core.predictions import Predictions
 from tenfold.core.storage import open_arrays, replacing
 from tenfold.core.table import Column, Table
@@ -17,19 +17,20 @@ from tenfold.data.dataset import Dataset
 from tenfold.data.external import read_external
 from tenfold.evaluation.checks import check_baseline, check_data
 from tenfold.evaluation.description import describe_data, subgroups
-from tenfold.evaluation.estimates import Estimate
+from tenfold.evaluation.estimates import Estimate, known
 from tenfold.evaluation.files import write_predictions, write_tables
 from tenfold.evaluation.portraits import describe_model, portray, shared_exhibits
-from tenfold.evaluation.ranking import Ranking
+from tenfold.evaluation.ranking import Ranking, compared_measures
 from tenfold.evaluation.records import ExternalAccount, Provenance
 from tenfold.evaluation.results import Results
 from tenfold.evaluation.scorecard import Scorecard
+from tenfold.evaluation.single_features import single_feature_aucs
 from tenfold.models.base import Model
 from tenfold.models.baseline import BASELINE, Baseline
 from tenfold.models.predictor import Prediction, Predictor, save_predictors
 from tenfold.models.saved import PREDICTIONS_FILE, part_folder
 from tenfold.study.options import Options, Tuning
-from tenfold.study.parts import FINAL, Part, Split
+from tenfold.study.parts import FINAL, Split
 from tenfold.study.settings import Settings
 
 
@@ -38,8 +39,7 @@ class _Tested(NamedTuple):
 
     name: str
     rows: np.ndarray
-    training_rows: int
-    baseline: Predictor  # whose rule is also that of every model of the part
+    trained: np.ndarray  # the training rows of each class
 
 
 @dataclass
@@ -62,23 +62,20 @@ class Summary:
 
     def _evaluate(self, file: BinaryIO, provenance: Provenance, left_out: list[str]) -> Results:
         scores = {name: self._cross_validate(name, file) for name in self.settings.models}
-        baseline = self._repeats(
-            lambda part: part.baseline.probabilities(Table([], len(part.rows)))
-        )
-        ranking = Ranking(
-            scores | {BASELINE: self._card.add(BASELINE, "cv", baseline)},
-            MEASURES[self.settings.metric],
-            len(baseline[0].rows) / baseline[0].training_rows,
-        )
         training = self.dataset.take(self.split.pool) if len(self.split.holdout) else self.dataset
+        baseline = self._baseline(training)
+        scores[BASELINE] = self._card.add(BASELINE, "cv", baseline, self._ranked_by)
+        ranking = Ranking(scores, self._measure, baseline)
         described = {
-            name: describe_model(self.folder, name, training, self.settings, each["accuracy"].value)
-            for name, each in scores.items()
+            name: describe_model(
+                self.folder, name, training, self.settings, scores[name][self._measure.name].value
+            )
+            for name in self.settings.models
         }
         portraits = {name: portray(each) for name, each in described.items()}
         chosen = ranking.best(portraits.values())
         external = self._validate(chosen, described[chosen].model, file)
-        weak = [name for name in scores if not ranking.beats_baseline(name)]
+        aucs = single_feature_aucs(training)
         return Results(
             name=self.folder.name,
             study=self.settings,
@@ -86,9 +83,10 @@ class Summary:
             classes=list(self._classes),
             chosen=chosen,
             summary=self._card.summary,
+            beats_baseline=ranking.beats_baseline(chosen),
             checks=[
-                *check_data(self.dataset, self.split),
-                *check_baseline(weak, ranking.yardstick),
+                *check_data(self.dataset, self.split, aucs),
+                *check_baseline(ranking, chosen),
                 *(check for each in portraits.values() for check in each.checks),
             ],
             provenance=provenance,
@@ -100,18 +98,29 @@ class Summary:
             shared_exhibits=list(shared_exhibits(list(described.values()))),
             per_class=self._card.per_class,
             confusion=self._card.confusion,
+            yardstick=ranking.yardstick.name,
+            corrected=None if len(self.split.holdout) else known(ranking.corrected(chosen)),
+            single_features=aucs,
+            evened=bool(len(self.split.spared)),
             comparisons=ranking.comparisons,
             subgroups=self._card.subgroups,
             curves=self._card.curves,
         )
 
     def _cross_validate(self, model: str, file: BinaryIO) -> dict[str, Estimate]:
-        repeats = self._repeats(partial(self._saved_probabilities, model))
+        repeats = self._repeats(partial(self._saved_prediction, model))
         write_predictions(file, model, "cv", repeats, self.dataset)
         self._card.add_curves(model, repeats)
         for column in self._subgroups:
             self._card.add_subgroups(model, repeats, column)
-        return self._card.add(model, "cv", repeats)
+        return self._card.add(model, "cv", repeats, self._ranked_by)
+
+    def _baseline(self, training: Dataset) -> list[Predictions]:
+        """One answer for all folds. Learned in each, it would lean against that fold's rows."""
+        labels = replace(training, table=training.table.select([training.target_name]))
+        model = Baseline.learn(Options(), replace(labels, feature_names=[]), Tuning())
+        predictor = Predictor(model, self._classes, self._costs)
+        return self._repeats(lambda part: predictor.predict(Table([], len(part.rows))))
 
     def _validate(self, chosen: str, model: Model, file: BinaryIO) -> ExternalAccount | None:
         """Score the chosen model, and no other, on the holdout and on the external table."""
@@ -122,73 +131,58 @@ class Summary:
             tests["external"] = read_external(self.external, self.dataset, features, layout)
         for split, test in tests.items():
             if test.table.rows:
-                rows, predicted = np.arange(test.table.rows), predictor.predict(test.table)
-                repeats = [self._gather(test, [rows], [predicted], len(self.split.pool))]
+                part = _Tested(FINAL, np.arange(test.table.rows), self._counts(self.split.pool))
+                repeats = [self._gather(test, [part], [predictor.predict(test.table)])]
                 write_predictions(file, chosen, split, repeats, test)
                 self._card.add(chosen, split, repeats)
         return ExternalAccount(**tests["external"].account) if self.external else None
 
-    def _repeats(self, probabilities: Callable[[_Tested], np.ndarray]) -> list[Predictions]:
-        def predictions(parts: list[_Tested]) -> Iterator[Prediction]:
-            for part in parts:
-                given = probabilities(part)
-                yield Prediction(given, part.baseline.rule.decide(given))
-
-        return [
-            self._gather(
-                self.dataset,
-                [part.rows for part in parts],
-                list(predictions(parts)),
-                sum(part.training_rows for part in parts),
-            )
-            for parts in self._parts
-        ]
+    def _repeats(self, predict: Callable[[_Tested], Prediction]) -> list[Predictions]:
+        return [self._gather(self.dataset, each, list(map(predict, each))) for each in self._parts]
 
     def _gather(
-        self,
-        dataset: Dataset,
-        rows_by_part: Sequence[np.ndarray],
-        predictions: Sequence[Prediction],
-        training_rows: int,
+        self, dataset: Dataset, parts: Sequence[_Tested], predictions: Sequence[Prediction]
     ) -> Predictions:
-        rows, sizes = np.concatenate(rows_by_part), list(map(len, rows_by_part))
+        rows = np.concatenate([part.rows for part in parts])
         return Predictions(
             truth=dataset.target.values[rows],
             decisions=np.concatenate([each.decisions for each in predictions]),
             probabilities=np.concatenate([each.probabilities for each in predictions], axis=1),
             costs=self._costs,
             rows=rows,
-            folds=np.arange(len(sizes), dtype=np.int16).repeat(sizes),
+            folds=np.arange(len(parts), dtype=np.int16).repeat([len(part.rows) for part in parts]),
             groups=None if dataset.groups is None else dataset.groups[rows],
-            training_rows=training_rows,
+            trained=np.array([part.trained for part in parts]),
         )
 
-    def _saved_probabilities(self, model: str, part: _Tested) -> np.ndarray:
-        with open_arrays(part_folder(self.folder, model, part.name) / PREDICTIONS_FILE) as (
-            _,
-            saved,
-        ):
-            return saved["probabilities"]
+    def _saved_prediction(self, model: str, part: _Tested) -> Prediction:
+        path = part_folder(self.folder, model, part.name) / PREDICTIONS_FILE
+        with open_arrays(path) as (_, saved):
+            given = saved["probabilities"]
+        return Prediction(given, DecisionRule(part.trained, self._costs).decide(given))
 
     @cached_property
     def _parts(self) -> list[list[_Tested]]:
-        return [[self._tested(self.split.part(n)) for n in names] for names in self.split.repeats]
+        repeats = (map(self.split.part, names) for names in self.split.repeats)
+        return [[_Tested(p.name, p.test, self._counts(p.training)) for p in its] for its in repeats]
 
-    def _tested(self, part: Part) -> _Tested:
-        """The baseline needs only the classes, so it is learned here and takes no jobs."""
-        labels = self.dataset.table.select([self.dataset.target_name])
-        training = replace(self.dataset, table=labels, feature_names=[]).take(part.training)
-        baseline = Baseline.learn(Options(), training, Tuning())
-        predictor = Predictor(baseline, self._classes, self._costs)
-        return _Tested(part.name, part.test, len(part.training), predictor)
+    def _counts(self, rows: np.ndarray) -> np.ndarray:
+        return self.dataset.target.take(rows).counts()
+
+    @property
+    def _measure(self) -> Measure:
+        return MEASURES[self.settings.metric]
+
+    @property
+    def _ranked_by(self) -> set[str]:
+        """An estimate holds a number for each row, so only these are kept."""
+        compared = compared_measures(self._measure, self._costs is not None)
+        return {each.name for each in (self._measure, *compared)}
 
     @cached_property
     def _card(self) -> Scorecard:
-        positive = self.settings.positive
-        if positive is None and len(self._classes) == 2:
-            counts = self.dataset.target.take(self.split.part(FINAL).training).counts()
-            positive = self._classes[preference(counts)[0]]
-        return Scorecard(self._classes, positive)
+        usual = positive_class(self._classes, self.dataset.target.counts())
+        return Scorecard(self._classes, self.settings.positive or usual)
 
     @cached_property
     def _subgroups(self) -> list[Column]:

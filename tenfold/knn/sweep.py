@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from tenfold.core.decisions import DecisionRule
-from tenfold.core.measures import ACCURACY, Measure
+from tenfold.core.measures import ACCURACY, Measure, RowMean
 from tenfold.core.predictions import Outcomes
 from tenfold.core.preparation import Matrix, Preparation
-from tenfold.core.scores import overall
+from tenfold.core.scores import known_mean
 from tenfold.knn.distance import Neighbours
 from tenfold.knn.search import Search
 from tenfold.knn.votes import vote_shares
 
 MAX_TRAINING_QUERIES = 1000  # per fold, for the training curve alone
+_MOST_SHARES = 2**24  # probabilities held at once, for all ks and classes
 
 
 class Choice(NamedTuple):
@@ -45,6 +46,8 @@ class Sweeper:
     manhattan: bool = False
     weighted: bool = False
     threads: int = 1
+    costs: np.ndarray | None = None  # [truth, decision]
+    grouped: bool = False
 
     @property
     def usable_ks(self) -> range:
@@ -57,7 +60,7 @@ class Sweeper:
             self._score(search, matrix.take(rows).values, self.labels[rows])
             for search, rows in self._searches(matrix)
         ]
-        accuracy, score = (overall(each).tolist() for each in zip(*folds, strict=True))
+        accuracy, score = (self._overall(each).tolist() for each in zip(*folds, strict=True))
         return [Choice(*each) for each in zip(self.usable_ks, accuracy, score, strict=True)]
 
     def training_accuracy(self, matrix: Matrix) -> list[float]:
@@ -66,7 +69,15 @@ class Sweeper:
         for search, _ in self._searches(matrix):
             rows = slice(None, None, -(-len(search.points) // MAX_TRAINING_QUERIES))
             folds.append(self._score(search, search.points[rows], search.labels[rows])[0])
-        return overall(folds).tolist()
+        return self._overall(folds).tolist()
+
+    def _overall(self, by_fold: Sequence[np.ndarray]) -> np.ndarray:
+        """The mean over folds, as in GridSearchCV, and then over classes.
+
+        Folds made of groups may be of any size, so they weigh as their rows do.
+        """
+        weights = np.bincount(self.folds) if self.grouped else 1
+        return known_mean(known_mean(np.stack(by_fold, axis=-1), weights=weights))
 
     def _searches(self, matrix: Matrix) -> Iterator[tuple[Search, np.ndarray]]:
         """Each fold's training rows, imputed and scaled on their own, and its validation rows."""
@@ -83,9 +94,21 @@ class Sweeper:
     def _score(
         self, search: Search, queries: np.ndarray, truth: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Accuracy and the measure, each as (ks, classes)."""
+        """Accuracy and the measure, each as (ks, classes). A mean over rows is taken in pieces."""
+        shares = len(truth) * len(self.usable_ks) * search.classes
+        in_pieces = isinstance(self.measure, RowMean) and self.measure.needs == "probabilities"
+        if not in_pieces or shares <= _MOST_SHARES:
+            return self._score_at_once(search, queries, truth)
+        pieces = np.array_split(np.arange(len(truth)), -(-shares // _MOST_SHARES))
+        scores = [self._score_at_once(search, queries[rows], truth[rows]) for rows in pieces]
+        accuracy, score = np.average(scores, axis=0, weights=list(map(len, pieces)))
+        return accuracy, score
+
+    def _score_at_once(
+        self, search: Search, queries: np.ndarray, truth: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         ks = self.usable_ks
-        rule = DecisionRule(np.bincount(search.labels, minlength=search.classes))
+        rule = DecisionRule(np.bincount(search.labels, minlength=search.classes), self.costs)
 
         def shares(neighbours: Neighbours) -> np.ndarray:
             return vote_shares(neighbours, self.weighted, self.manhattan)[:, ks[0] - 1 :]
@@ -97,6 +120,6 @@ class Sweeper:
             scores = np.array([self.measure.by_class(Outcomes(truth, *k, None)) for k in by_k])
         else:  # keeping only the decisions saves much memory
             decisions = search.map(lambda found: rule.decide(shares(found)), queries, ks[-1])
-            every_k = Outcomes(truth, decisions, np.empty((search.classes, 0)), None)
+            every_k = Outcomes(truth, decisions, np.empty((search.classes, 0)), self.costs)
             scores = self.measure.by_class(every_k)
         return ACCURACY.by_class(every_k), scores

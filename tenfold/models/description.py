@@ -40,7 +40,7 @@ class ModelDescription:
     fold_models: Callable[[], Iterable[Any]]
     training: Dataset  # the rows that the final model learned from
     settings: Any  # the study's
-    accuracy: float  # cross-validated
+    score: float  # cross-validated, by the study's metric
 
     @property
     def method(self) -> str:

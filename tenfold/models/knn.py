@@ -7,6 +7,7 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
+from tenfold.core.decisions import cost_matrix
 from tenfold.core.measures import MEASURES
 from tenfold.core.preparation import Matrix, Preparation
 from tenfold.core.table import Table
@@ -97,6 +98,8 @@ def _sweeper(options: KNNOptions, training: Dataset, tuning: Tuning) -> Sweeper:
         MEASURES[tuning.metric],
         options.scale,
         threads=tuning.threads,
+        costs=cost_matrix(tuning.costs, training.target.labels),
+        grouped=groups is not None,
         **options.rules,
     )
 
@@ -159,7 +162,7 @@ class KNN(Model):
             **preparation._asdict(),
         }
         k = min(best.k if best else options.k or 1, len(matrix.values))
-        details = {"k": k, "peak": best and best.accuracy, "ranks": ranks, "spare": _SPARE_VOTE}
+        details = {"k": k, "peak": best and best.score, "ranks": ranks, "spare": _SPARE_VOTE}
         return Fitted(names, details | tuning.done, arrays)
 
     @property

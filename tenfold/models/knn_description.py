@@ -69,16 +69,17 @@ class KNNDescription(ModelDescription):
         return [*super().size, self.choices(self.model).get("k", 0)]
 
     def remarks(self) -> Iterator[str]:
-        if (peak := self.model.details["peak"]) is None:
+        peak, measure = self.model.details["peak"], MEASURES[self.settings.metric]
+        decided_otherwise = self.settings.costs and measure.needs == "decisions"
+        if peak is None or np.isnan(peak + self.score) or decided_otherwise:
             return
-        if peak > self.accuracy:
-            yield (
-                f"The peak of tuning, {number(peak)} accuracy, comes from the very rows that "
-                "chose the settings."
-            )
+        seen = f"{number(peak, measure.name)} in {measure.title}"
+        if measure.better(peak, than=self.score):
+            yield f"The peak of tuning, {seen}, comes from the very rows that chose the settings."
         else:
-            yield f"Tuning saw {number(peak)} accuracy for these settings, on its own folds."
-        yield f"Quote the nested estimate, {number(self.accuracy)}, which tests the tuning too."
+            yield f"Tuning saw {seen} for these settings, on its own folds."
+        nested = number(self.score, measure.name)
+        yield f"Quote the nested estimate, {nested}, which tests the tuning too."
 
     def findings(self) -> Iterator[Finding]:
         if not self.settled:

@@ -28,6 +28,7 @@ def _data(results: Results) -> Iterator[Exhibit]:
     yield data.roles(account)
     yield data.mended_cells(account)
     yield from data.features_by_class(results)
+    yield from data.single_features(results)
     if account.views:
         outside = " outside the holdout" if account.holdout_rows else ""
         thinned = any(len(view.labels) < account.cv_rows for view in account.views)
@@ -85,6 +86,8 @@ def _curves(results: Results) -> Iterator[Exhibit]:
 
 def _about_curves(results: Results) -> Iterator[str]:
     yield "These use the predicted probabilities of all folds together."
+    if results.study.group:
+        yield "AUC ranks rows within folds, so it may differ from the area under these ROC curves."
     if len(results.classes) == 2 and results.positive is not None:
         yield f"The positive class is {quoted(results.positive)}."
         return

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
+from tenfold.core.decisions import Costs
 from tenfold.core.storage import Record
 
 
@@ -23,6 +24,7 @@ class Tuning:
     shuffle: bool = False
     stratify: bool = True
     threads: int = 1
+    costs: Costs = field(default_factory=dict)  # only where they are the `metric`
     done: Record = field(default_factory=dict)  # what the steps before `learn` have found
 
 

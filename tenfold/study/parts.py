@@ -4,13 +4,15 @@ Without groups, the folds and the unstratified holdout are scikit-learn's own, s
 They are written out here because importing it would cost every job a second.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from tenfold.core.scores import cross_counts
 from tenfold.core.storage import Record, open_arrays, write_arrays
 from tenfold.errors import TenfoldError
 
@@ -37,6 +39,8 @@ class Split:
     pool: np.ndarray  # the rows outside the holdout
     holdout: np.ndarray
     assignments: np.ndarray  # (repeats, pool): the fold in which each row is tested
+    # Pairs of a part's number and a place in the pool: rows that it neither tests nor learns from.
+    spared: np.ndarray = field(default_factory=lambda: np.zeros((0, 2), np.int32))
 
     @property
     def folds(self) -> int:
@@ -51,9 +55,12 @@ class Split:
     def part(self, name: str) -> Part:
         if name == FINAL:
             return Part(name, self.pool, self.holdout)
-        repeat, fold = divmod(int(name.removeprefix("fold-")), self.folds)
+        number = int(name.removeprefix("fold-"))
+        repeat, fold = divmod(number, self.folds)
         tested = self.assignments[repeat] == fold
-        return Part(name, self.pool[~tested], self.pool[tested])
+        learned = ~tested
+        learned[self.spared[self.spared[:, 0] == number, 1]] = False
+        return Part(name, self.pool[learned], self.pool[tested])
 
     def save(self, path: str | Path) -> None:
         write_arrays(path, {}, vars(self))
@@ -61,7 +68,7 @@ class Split:
     @classmethod
     def load(cls, path: str | Path) -> "Split":
         with open_arrays(path) as (_, arrays):
-            return cls(arrays["pool"], arrays["holdout"], arrays["assignments"])
+            return cls(*(arrays[each.name] for each in fields(cls)))
 
 
 def make_split(
@@ -86,7 +93,38 @@ def make_split(
         assign_folds(labels, groups, cv["folds"], cv["stratify"], random)
         for _ in range(cv["repeats"])
     ]
-    return Split(pool.astype(np.int32), held.astype(np.int32), np.array(assignments))
+    spared = [
+        (repeat * cv["folds"] + fold, row)
+        for repeat, assignment in enumerate(assignments)
+        for fold, row in _surplus(labels, groups, assignment, np.random.RandomState(seed))
+    ]
+    return Split(
+        pool.astype(np.int32),
+        held.astype(np.int32),
+        np.array(assignments),
+        np.array(spared, np.int32).reshape(-1, 2),
+    )
+
+
+def _surplus(
+    labels: np.ndarray, groups: np.ndarray | None, folds: np.ndarray, random: np.random.RandomState
+) -> Iterator[tuple[int, int]]:
+    """Where folds hold one class each: the rows that each must spare, for all to train alike.
+
+    Otherwise a fold's own class is the one that its training rows are short of, and every model
+    leans against the truth. Whole groups go first.
+    """
+    tested = cross_counts(folds, labels, folds.max() + 1, labels.max() + 1)
+    lone = np.count_nonzero(tested, axis=1) == 1
+    if np.count_nonzero(tested[lone].any(axis=0)) < 2:
+        return
+    surplus = tested.max(axis=0) - tested
+    surplus[:, 2 * tested.max(axis=0) > tested.sum(axis=0)] = 0  # too little would be left
+    units = np.arange(len(labels)) if groups is None else groups
+    for fold, label in np.argwhere(surplus).tolist():
+        rows = np.flatnonzero((labels == label) & (folds != fold))
+        order = random.permutation(units.max() + 1)[units[rows]].argsort(kind="stable")
+        yield from ((fold, row) for row in rows[order[: surplus[fold, label]]].tolist())
 
 
 def assign_folds(

@@ -133,7 +133,7 @@ class Settings(Section):
     holdout: Holdout | None = None
     cv: CrossValidation = Field(default_factory=CrossValidation)
     seed: int = Field(default=0, ge=0, lt=2**32)
-    metric: Metric = "accuracy"
+    metric: Metric = "brier"
     models: dict[str, dict[str, Any] | None] = Field(default=DEFAULT_MODELS, min_length=1)
     costs: dict[str, Cost | dict[str, Cost]] = {}
     external: str | ExternalTable | None = None
@@ -141,6 +141,12 @@ class Settings(Section):
     independence: Several[Question] = []
     counts: Several[Count] = []
     views: Several[View] = []
+
+    @model_validator(mode="after")
+    def _cost_is_priced(self) -> Self:
+        if self.metric == "cost" and not self.costs:
+            raise ValueError("`metric: cost` needs prices. Add them, as in `costs: {CLASS: 5}`.")
+        return self
 
     @property
     def external_layout(self) -> dict[str, Any]:

@@ -54,7 +54,8 @@ class Study:
 
     def tuning(self, model: str) -> Record:
         offered = self.slice("seed", "metric") | self.settings.cv.model_dump()
-        return {key: offered[key] for key in self.models[model].options.tuning_keys}
+        tuning = {key: offered[key] for key in self.models[model].options.tuning_keys}
+        return tuning | (self.slice("costs") if tuning.get("metric") == "cost" else {})
 
     def resolved(self) -> Record:
         """Every setting, with the defaults filled in."""

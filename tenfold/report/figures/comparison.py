@@ -65,11 +65,11 @@ def comparison_figure(results: Results) -> Figure:
 
 def _draw_scores(results: Results, plot: Axes, scores: list[Score]) -> None:
     for row, score in enumerate(scores):
-        if score.bounded is None:
+        if score.value is None:
             continue
         colour, marker, _ = look(results, score.model)
         plot.plot(
-            sorted(score.bounded),
+            sorted(score.bounded or [score.value] * 3),
             [row] * 3,
             color=colour,
             marker=marker,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tenfold.core.exhibits import Entry, Exhibit, Paragraph, Row, TableExhibit
-from tenfold.core.wording import UNKNOWN, amount, capital, count, names, quoted
+from tenfold.core.wording import UNKNOWN, amount, capital, count, names, number, quoted
 from tenfold.evaluation.records import ColumnAccount, DataAccount, FeatureByClass
 from tenfold.evaluation.results import Results
 
@@ -46,6 +46,20 @@ def _mended_row(column: ColumnAccount) -> Row:
     gaps = (f"{count(n)} {quoted(mark) if mark else 'empty'}" for mark, n in column.missing.items())
     merges = (f"{names(others)} → {quoted(kept)}" for kept, others in column.merged.items())
     return Row([column.name, ", ".join(gaps) or UNKNOWN, "; ".join(merges) or UNKNOWN])
+
+
+def single_features(results: Results) -> Iterator[TableExhibit]:
+    aucs = list(results.single_features.items())
+    rows = [Row([name, number(auc, "auc")]) for name, auc in aucs[:_MOST_FEATURES]]
+    note = (
+        "Cross-validated, with a gap as a value of its own; 0.5 is chance. A feature far above the "
+        "rest may have been recorded after the outcome."
+    )
+    if len(rows) < len(aucs):
+        note += f" The strongest {len(rows)} are shown."
+    if rows:
+        caption = "Each feature on its own"
+        yield TableExhibit(caption, ["Feature", "AUC"], rows, note, folded=len(rows) > 20)
 
 
 def features_by_class(results: Results) -> Iterator[TableExhibit]:

@@ -23,15 +23,31 @@ _MODELS_ACROSS = 8
 
 
 def headline_scores(results: Results) -> TableExhibit:
-    """The measure that chose the model, for a terminal."""
-    rows = []
-    for each in results.confusion:
-        score = results.score(each.model, split=each.split)
-        chosen = (each.model, each.split) == (results.chosen, "cv")
-        cells = [each.model, each.split, number(score.value, score.metric), interval(score)]
-        rows.append(Row([*cells], "chosen" if chosen else "plain"))
+    """The leading measures, for a terminal. The one that chose the model has its interval."""
+
+    def cells(each: Confusion) -> Iterator[tuple[str, str]]:
+        yield from [("model", each.model), ("split", each.split)]
+        for metric in results.leading_metrics:
+            score = results.score(each.model, metric, each.split)
+            yield MEASURES[metric].title, number(score.value, metric)
+            if metric == results.study.metric:
+                yield "95% interval", interval(score)
+        if len(results.classes) == 2 and results.positive is not None:
+            for rate in ("sensitivity", "specificity"):
+                yield (
+                    rate,
+                    number(results.rate(each.model, results.positive, rate, each.split).value),
+                )
+
+    rows = [
+        Row(
+            [text for _, text in cells(each)],
+            "chosen" if (each.model, each.split) == (results.chosen, "cv") else "plain",
+        )
+        for each in results.confusion
+    ]
     caption = results.name + (" (simulated rows)" if results.study.simulated else "")
-    return TableExhibit(caption, ["model", "split", results.measure.title, "95% interval"], rows)
+    return TableExhibit(caption, [heading for heading, _ in cells(results.confusion[0])], rows)
 
 
 def all_measures(results: Results) -> TableExhibit:
@@ -80,7 +96,7 @@ def _paired(tests: Sequence[Comparison], caption: str, folded: bool = False) -> 
     ]
     unit = ", in percentage points" if MEASURES[tests[0].metric].percent else ""
     note = (
-        f"The first model’s score less the second’s, on the same folds{unit}. The verdict follows "
+        f"The first model’s score less the second’s, on the same rows{unit}. The verdict follows "
         "the Holm-adjusted p-value at the 5% level; the 95% interval is not adjusted. “No clear "
         "difference” does not show that two models are equal."
     )

@@ -1,11 +1,13 @@
 """The findings that open a report. Every sentence follows from the numbers of the run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tenfold.core.decisions import NOISE
 from tenfold.core.exhibits import Entry, Finding, joined
+from tenfold.core.measures import MEASURES
 from tenfold.core.wording import (
     SPLITS,
+    capital,
     count,
     counted,
     estimate,
@@ -38,11 +40,12 @@ def _topics(results: Results) -> dict[str, str]:
         "Result": joined(*_result(results)),
         "Warnings": joined(*_warnings(results)),
         "Baseline": joined(*_baseline(results)),
-        "Other models": joined(*_differences(results), *left_out(results)),
         "By class": joined(*_classes(results)),
+        "Other models": joined(*_differences(results), *left_out(results)),
         "Holdout": joined(*_test(results, "holdout", "held-out row")),
         "External table": joined(*_test(results, "external", "external row")),
         "Costs": joined(*_costs(results)),
+        "Strongest feature": joined(*_strongest(results)),
         "Standardising": joined(*_standardising(results)),
     }
     for name in (results.chosen, *results.rivals):
@@ -53,11 +56,14 @@ def _topics(results: Results) -> dict[str, str]:
 
 def tiles(results: Results) -> Iterator[tuple[Entry, str, str]]:
     """The few figures above the findings: whose each is, the figure, and what it measures."""
-    tested = [(results.chosen, split) for split in ("cv", *results.tests)]
-    for name, split in [*tested, (BASELINE, "cv")]:
-        score = results.score(name, split=split)
-        figure, measure = number(score.value, score.metric), results.measure.title
-        yield Entry(short(name, 24), model=name), figure, f"{measure}, {SPLITS[split]}"
+    scores = [results.score(results.chosen, metric) for metric in results.leading_metrics]
+    scores += [results.score(results.chosen, split=split) for split in results.tests]
+    for score in [*scores, results.score(BASELINE)]:
+        whose, title = (
+            Entry(short(score.model, 24), model=score.model),
+            MEASURES[score.metric].title,
+        )
+        yield whose, number(score.value, score.metric), f"{title}, {SPLITS[score.split]}"
 
 
 def headline(results: Overview) -> str:
@@ -77,18 +83,31 @@ def headline(results: Overview) -> str:
     )
 
 
-def _figure(results: Results, model: str) -> str:
-    return number(results.score(model).value, results.study.metric)
+def _figure(results: Results, model: str, metric: str | None = None) -> str:
+    score = results.score(model, metric)
+    return number(score.value, score.metric)
+
+
+def _told(results: Results, metrics: Iterable[str], split: str) -> str:
+    scores = (results.score(results.chosen, metric, split) for metric in metrics)
+    return series([f"its {MEASURES[each.metric].title} is {estimate(each)}" for each in scores])
 
 
 def _result(results: Results) -> Iterator[str]:
     yield headline(results)
-    if (sd := results.score(results.chosen).sd) is not None:
-        spread = number(sd, results.study.metric, unit=" points")
+    score = results.score(results.chosen)
+    if score.sd is not None and results.measure.percent:
+        spread = number(score.sd, score.metric, unit=" points")
         yield f"Its standard deviation over the {results.study.cv.count} folds is {spread}."
-    yield from results.models[results.chosen].remarks
-    if results.rivals and not results.tests:
-        yield "With no holdout, the winner’s score is slightly flattered by its having been picked."
+    corrected = results.rivals and results.corrected is not None
+    if corrected:
+        figure = number(results.corrected, score.metric)
+        verb = "stays" if figure == _figure(results, results.chosen) else "is"
+        yield f"Corrected for its having been chosen, the {results.measure.title} {verb} {figure}."
+    if others := [metric for metric in results.leading_metrics if metric != score.metric]:
+        yield f"{capital(_told(results, others, 'cv'))}."
+    if not corrected:  # or they would recommend the uncorrected score
+        yield from results.models[results.chosen].remarks
 
 
 def _warnings(results: Results) -> Iterator[str]:
@@ -99,38 +118,50 @@ def _warnings(results: Results) -> Iterator[str]:
         )
 
 
+def _by(results: Results) -> str:
+    """Names the measure of a verdict, where it is not the one that chose the model."""
+    title = MEASURES[results.yardstick].title
+    return "" if results.yardstick == results.study.metric else f" by {title}"
+
+
 def _baseline(results: Results) -> Iterator[str]:
-    verdict = results.verdict(results.chosen, BASELINE)
-    answer = "commonest" if results.costs is None else "cheapest"
-    yield f"Always answering the {answer} class scores {_figure(results, BASELINE)};"
+    metrics = dict.fromkeys([*results.leading_metrics, results.yardstick])
+    if results.costs is not None:
+        metrics.pop("accuracy", None)  # the cheapest answer is not meant to be right
+    scores = [
+        f"{MEASURES[metric].title} {_figure(results, BASELINE, metric)}" for metric in metrics
+    ]
+    yield f"The baseline, one answer for every row, has {series(scores)}."
+    verdict, chosen = results.verdict(results.chosen, BASELINE), quoted(results.chosen)
+    by = f"By {MEASURES[results.yardstick].title},"
     if verdict == UNCLEAR:
-        yield f"there is {verdict} between that and {quoted(results.chosen)}."
+        yield f"{by} there is {verdict} between that and {chosen}."
     else:
-        yield f"{quoted(results.chosen)} is clearly {verdict}."
+        yield f"{by} {chosen} is clearly {verdict}."
+    weak = [name for name in results.rivals if results.verdict(name, BASELINE) != "better"]
+    if weak and results.beats_baseline:
+        yield f"That cannot be said of {names(weak, 4, 'or')}."
 
 
 def _differences(results: Results) -> Iterator[str]:
     by_verdict: dict[str, list[str]] = {}
     for name in results.rivals:
-        told = f"{quoted(name)} ({_figure(results, name)})"
+        told = f"{quoted(name)} ({_figure(results, name, results.yardstick)})"
         by_verdict.setdefault(results.verdict(results.chosen, name), []).append(told)
-    chosen = quoted(results.chosen)
+    chosen, by = quoted(results.chosen), _by(results)
     for verdict, others in by_verdict.items():
         if verdict == UNCLEAR:
-            yield f"There is {verdict} between {chosen} and {series(others, 4, 'or')}."
+            yield f"There is {verdict}{by} between {chosen} and {series(others, 4, 'or')}."
         else:
-            yield f"Paired tests find {chosen} clearly {verdict} than {series(others, 4)}."
+            yield f"Paired tests find {chosen} clearly {verdict}{by} than {series(others, 4)}."
 
 
 def _classes(results: Results) -> Iterator[str]:
-    chosen, positive, hardest = results.chosen, results.positive, results.hardest[0]
-    if positive is not None:
-        rates = (results.rate(chosen, positive, rate) for rate in ("sensitivity", "specificity"))
-        sensitivity, specificity = (number(rate.value) for rate in rates)
-        yield (
-            f"With {quoted(positive)} as the positive class, cross-validated sensitivity is "
-            f"{sensitivity} and specificity {specificity}."
-        )
+    if results.positive is not None:
+        yield from _positive_class(results, results.positive)
+    if len(results.classes) == 2:
+        return
+    chosen, hardest = results.chosen, results.hardest[0]
     recall = results.rate(chosen, hardest)
     if not recall.fn:
         yield f"In cross-validation {quoted(chosen)} made no mistake in any class."
@@ -139,14 +170,30 @@ def _classes(results: Results) -> Iterator[str]:
         f"The class that {quoted(chosen)} recalls worst is {quoted(hardest)}: it finds "
         f"{count(recall.tp)} of {counted(recall.tp + recall.fn, 'row')}, {estimate(recall)}."
     )
-    if len(results.classes) > 2:
-        row = results.counts(chosen)[results.classes.index(hardest)]
-        wrong = {
-            label: n for label, n in zip(results.classes, row, strict=True) if label != hardest
-        }
-        most = max(wrong.values())
-        called = names([label for label in wrong if wrong[label] == most], 2, "or")
-        yield f"Those missed are most often called {called}."
+    row = results.counts(chosen)[results.classes.index(hardest)]
+    wrong = {label: n for label, n in zip(results.classes, row, strict=True) if label != hardest}
+    most = max(wrong.values())
+    called = names([label for label in wrong if wrong[label] == most], 2, "or")
+    yield f"Those missed are most often called {called}."
+
+
+def _positive_class(results: Results, positive: str) -> Iterator[str]:
+    found, cleared = (
+        results.rate(results.chosen, positive, rate) for rate in ("sensitivity", "specificity")
+    )
+    yield (
+        f"With {quoted(positive)} as the positive class, cross-validated sensitivity is "
+        f"{estimate(found)} and specificity {estimate(cleared)}."
+    )
+    yield (
+        f"It finds {count(found.tp)} of {counted(found.tp + found.fn, 'row')}, with "
+        f"{counted(found.fp, 'false alarm')}."
+    )
+    if found.tp < found.fn < found.tn and results.costs is None:
+        yield (
+            "Each row gets its likeliest class, which favours a common one. To find more cases, "
+            "say under “costs:” what a miss costs."
+        )
 
 
 def _test(results: Results, split: str, rows: str) -> Iterator[str]:
@@ -157,16 +204,20 @@ def _test(results: Results, split: str, rows: str) -> Iterator[str]:
         f"Scored once on {counted(score.rows, rows)}, {quoted(results.chosen)} gets "
         f"{_mistakes(results, split)}."
     )
-    yield f"Its {results.measure.title} there is {estimate(score)}."
+    if results.study.group and results.confusion_of(results.chosen, split).groups == 1:
+        yield f"They all share one {quoted(results.study.group)}, and intervals speak for it alone."
+    metrics = ["auc"] if len(results.classes) == 2 and score.metric != "auc" else []
+    yield f"There {_told(results, [*metrics, score.metric], split)}."
     if not (here := score.bounded) or not (there := nested.bounded):
         return
     if here.low <= there.value <= here.high:
-        yield "That interval covers the cross-validated estimate."
+        yield f"That interval covers the cross-validated {results.measure.title}."
     else:
         better = results.measure.better(here.value, than=there.value)
         apart = here.high < there.low or there.high < here.low
         yield (
-            f"That is {'better' if better else 'worse'} than cross-validation suggested, "
+            f"That {results.measure.title} is {'better' if better else 'worse'} than "
+            "cross-validation suggested, "
             f"{'and the intervals do not' if apart else 'though the intervals'} overlap."
         )
 
@@ -197,16 +248,21 @@ def _costs(results: Results) -> Iterator[str]:
         yield f"The cheapest model is {quoted(cheapest)}, at {number(costs[cheapest], 'cost')}."
 
 
+def _strongest(results: Results) -> Iterator[str]:
+    if aucs := list(results.single_features.items()):
+        first, *second = (f"{quoted(name)} ({number(auc, 'auc')})" for name, auc in aucs[:2])
+        yield f"Alone, {first} has the highest AUC{''.join(f', then {s}' for s in second)}."
+
+
 def _standardising(results: Results) -> Iterator[str]:
+    measure = MEASURES[results.yardstick]
     for raw, scaled in results.scaling_pairs[:2]:
-        before, after = results.score(raw).value, results.score(scaled).value
+        before, after = (results.score(name, measure.name).value for name in (raw, scaled))
         if before is None or after is None:
             continue
-        old, new = _figure(results, raw), _figure(results, scaled)
-        scores = (
-            f"{results.measure.title} is {old} for {quoted(raw)} and {new} for {quoted(scaled)}"
-        )
-        effect = "helped" if results.measure.better(after, than=before) else "hurt"
+        old, new = number(before, measure.name), number(after, measure.name)
+        scores = f"{measure.title} is {old} for {quoted(raw)} and {new} for {quoted(scaled)}"
+        effect = "helped" if measure.better(after, than=before) else "hurt"
         if old == new:
             yield f"Standardising changed little or nothing: {scores}."
         elif results.verdict(scaled, raw) == UNCLEAR:

@@ -47,6 +47,11 @@ def _splits(results: Results) -> Iterator[str]:
             f"Rows with the same {quoted(study.group)} ({counted(data.groups, 'group')}) stayed on "
             "one side of every split."
         )
+    if results.evened:
+        yield (
+            "As folds held one class each, training rows were set aside at random until every "
+            "fold learned from the same number of each class."
+        )
 
 
 def _stratified(stratify: bool) -> str:
@@ -61,7 +66,10 @@ def _models(results: Results) -> Iterator[str]:
             method = f"the same as {quoted(twins[model.name])}, but on standardised features"
         yield f"The model {quoted(model.name)} was {method}."
     answer = "commonest" if results.costs is None else "cheapest"
-    yield f"The baseline always answered the {answer} class of its training rows."
+    yield (
+        "The baseline gave every row the classes’ shares of all cross-validated rows, and answered "
+        f"the {answer} class."
+    )
     if any(model.settled for model in models):
         yield (
             "All preparation, tuning and fitting were done within the training rows of each fold, "
@@ -109,8 +117,11 @@ def interval_methods(results: Results) -> Iterator[str]:
 
 
 def _statistics(results: Results) -> Iterator[str]:
+    yield "Every row weighed the same in a score, and AUC ranked rows within folds."
     yield f"The 95% intervals were: {'; '.join(interval_methods(results))}."
     yield (
-        "Differences were tested on paired folds with Nadeau and Bengio’s corrected t-test, "
-        "two-sided at the 5% level, with Holm’s adjustment over all pairs."
+        "Differences were tested by t-tests on paired rows, with the same corrections, two-sided "
+        "at the 5% level and with Holm’s adjustment over all pairs."
     )
+    if results.rivals and results.corrected is not None:
+        yield "The chosen model’s score was also given with bootstrap bias correction."
