@@ -181,7 +181,7 @@ class Summary:
 
     @cached_property
     def _card(self) -> Scorecard:
-        usual = positive_class(self._classes, self.dataset.target.counts())
+        usual = positive_class(self._classes, self._counts(self.split.pool))
         return Scorecard(self._classes, self.settings.positive or usual)
 
     @cached_property
