@@ -9,17 +9,20 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from simulated_sites import site_coverage
 from simulated_studies import DESIGNS, study
 
+from tenfold.core.calibration_measures import CALIBRATION
 from tenfold.core.measures import MEASURES, RATES
 from tenfold.core.multiplicity import LEVEL
+from tenfold.evaluation.curves import curves
 from tenfold.evaluation.estimates import estimate
 from tenfold.evaluation.ranking import yardstick
 from tenfold.evaluation.significance import paired_test
 
 COMPARED = [each for each in MEASURES.values() if each.needs != "costs"]
 COVERED = [*COMPARED, *(rate.for_class(1) for rate in RATES.values())]
-COVERAGE = ("Cross-validated coverage", "Holdout coverage")
+COVERAGE = ("Cross-validated", "Holdout", "Cross-validated calibration", "Holdout calibration")
 FEWEST = 50  # a cell with fewer intervals, as for the PPV of a model that flags no one, is blank
 
 
@@ -32,17 +35,39 @@ def baseline(each):
 def outcomes(simulated):
     """Each thing that is counted, as (table, measure, whether it happened)."""
     for measure in COVERED:
-        truth = simulated.truth[measure.name]
-        for title, tables in zip(COVERAGE, ([simulated.cv], simulated.holdouts), strict=True):
-            for found in (estimate(measure, [each]) for each in tables):
-                if not np.isnan(found.low + truth):
-                    yield title, measure, found.low <= truth <= found.high
+        yield from covered(COVERAGE[:2], simulated, measure)
+    for measure in CALIBRATION.values():
+        yield from covered(COVERAGE[2:], simulated, measure.for_class(1))
+    yield from band_covered(simulated)
     for measure in COMPARED:
-        yield "False alarms", measure, tested(measure, *simulated.halves).p < LEVEL
+        yield "False alarms", measure.name, tested(measure, *simulated.halves).p < LEVEL
         if measure is yardstick(measure, costed=False):
             test = tested(measure, simulated.noise, baseline(simulated.noise))
             won = test.p < LEVEL and measure.better(test.difference, than=0)
-            yield "Noise beats the baseline", measure, won
+            yield "Noise beats the baseline", measure.name, won
+
+
+def covered(titles, simulated, measure):
+    truth = measure.of(simulated.fresh).value
+    for title, tables in zip(titles, ([simulated.cv], simulated.holdouts), strict=True):
+        for found in (estimate(measure, [each]) for each in tables):
+            if not np.isnan(found.low + truth):
+                yield title, measure.name, found.low <= truth <= found.high
+
+
+def band_covered(simulated):
+    """At the quartiles of the cases' risks."""
+    fresh = simulated.fresh
+    risks = np.quantile(fresh.probabilities[1, fresh.truth == 1], [0.25, 0.5, 0.75])
+    true = curves([fresh], 1).get("calibration")
+    for title, tables in zip(COVERAGE[2:], ([simulated.cv], simulated.holdouts), strict=True):
+        for found in (curves([each], 1) for each in tables if 1 in each.truth and 0 in each.truth):
+            if true and "low" in found:
+                shown = risks[(risks > found["low"].x[0]) & (risks < found["low"].x[-1])]
+                low, truth, high = (
+                    np.interp(shown, c.x, c.y) for c in (found["low"], true, found["high"])
+                )
+                yield from ((title, "band", held) for held in (low <= truth) & (truth <= high))
 
 
 def tested(measure, first, second):
@@ -53,9 +78,9 @@ def count(seeds):
     counted = defaultdict(list)
     for name, design in DESIGNS.items():
         for seed in seeds:
-            for kind, simulated in study(design, seed, COVERED):
+            for kind, simulated in study(design, seed):
                 for table, measure, happened in outcomes(simulated):
-                    counted[table, name, kind, measure.name].append(happened)
+                    counted[table, name, kind, measure].append(happened)
     return counted
 
 
@@ -72,4 +97,6 @@ def show(counted):
 
 
 if __name__ == "__main__":
-    show(count(range(int(sys.argv[1]) if sys.argv[1:] else 400)))
+    studies = int(sys.argv[1]) if sys.argv[1:] else 400
+    show(count(range(studies)))
+    print("Pooled sites, percent", site_coverage(studies).round(1).to_string(), sep="\n")

@@ -51,7 +51,7 @@ class Simulated(NamedTuple):
 
     cv: Predictions
     holdouts: list[Predictions]
-    truth: dict[str, float]  # each measure of the final model, on many fresh tables
+    fresh: Predictions  # of the final model on many fresh tables, which give the truth
     halves: list[Predictions]  # cross-validated on two equally good sets of features
     noise: Predictions  # cross-validated on features that say nothing
 
@@ -95,7 +95,7 @@ def predict(kind, features, pairs):
     return Predictions(truth, decisions, given, None, rows, numbers, groups, trained)
 
 
-def study(design, seed, measures):
+def study(design, seed):
     random = np.random.default_rng(seed)
     data, fresh = simulate(random, design), simulate(random, design, FRESH_TABLES)
     cv = {"folds": design.folds, "repeats": 1, "shuffle": True, "stratify": True}
@@ -108,5 +108,4 @@ def study(design, seed, measures):
         cv, *halves, noise = (
             predict(kind, features, folds) for features in (SIGNAL, SIGNAL[:4], SIGNAL[4:], NOISE)
         )
-        truth = {measure.name: measure.of(final).value for measure in measures}
-        yield kind, Simulated(cv, holdouts, truth, halves, noise)
+        yield kind, Simulated(cv, holdouts, final, halves, noise)

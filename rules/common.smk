@@ -12,6 +12,7 @@ from tenfold.runner.digests import code_digest
 from tenfold.runner.internals import SnakemakeWorkflow
 from tenfold.runner.run import Run
 from tenfold.study.parts import FINAL
+from tenfold.study.settings import WantedRate
 
 ROOT = Path(str(workflow.current_basedir)).parent
 ENVIRONMENT = str(ROOT / "envs/tenfold.yaml")
@@ -69,19 +70,18 @@ def summary_code(wildcards):
     return code("summarize", *(KINDS[spec.kind][0] for spec in study_of(wildcards).models.values()))
 
 
-def user_file(attribute):
-    """The path of a user's file. Its digest alone says when it has changed, so it is no input,
-    and Snakemake does not track a function that takes `input`."""
-    return lambda wildcards, input: str(getattr(study_of(wildcards), attribute) or "")
+def table_paths(wildcards, input):
+    """Their digests alone say when they have changed, so they are no inputs, and Snakemake does
+    not track a function that takes `input`."""
+    return {key: str(path) for key, path in study_of(wildcards).tables.items()}
 
 
-def made_by_host(*attributes):
-    """Those of these tables that another workflow makes. `local` keeps a module's prefix off."""
+def made_by_host(*keys):
+    """These tables, or all, where another workflow makes them. `local` keeps a prefix off."""
 
     def inputs(wildcards):
-        plan = PLANS[wildcards.study]
-        paths = [getattr(plan.study, attribute) for attribute in attributes]
-        return [local(plan.made_by_host[path]) for path in paths if path in plan.made_by_host]
+        made = PLANS[wildcards.study].made_by_host
+        return [local(path) for key, path in made.items() if key in keys or not keys]
 
     return inputs
 
@@ -98,17 +98,15 @@ def tuning_steps(wildcards):
 
 def model_files(wildcards):
     study = study_of(wildcards)
+    finds_cut = isinstance(study.settings.threshold, WantedRate)
     every = {"study": study.name, "model": list(study.models)}
     return [
         *expand(rules.learn.output, **every, part=[*study.parts, FINAL]),
         *expand(rules.evaluate.output, **every, part=study.parts),
+        *expand(
+            rules.predict_inside.output if finds_cut else [], **every, part=[*study.parts, FINAL]
+        ),
     ]
-
-
-def provenance(wildcards):
-    plan = PLANS[wildcards.study]
-    digests = {"table_sha256": plan.table_digest, "external_sha256": plan.external_digest}
-    return digests | {"tenfold": tenfold.__version__}
 
 
 def other_studies(wildcards):

@@ -1,7 +1,7 @@
 rule check_study:
     """Only for tables that a host's rules make. Others are checked before any job."""
     input:
-        tables=made_by_host("table_path", "external_path"),
+        tables=made_by_host(),
     output:
         checked="<results>/{study}/data/checked",
     log:
@@ -18,7 +18,7 @@ rule check_study:
 
 rule ingest:
     input:
-        table=made_by_host("table_path"),
+        table=made_by_host("table"),
         checked=ancient(late_check),
     output:
         dataset="<results>/{study}/data/dataset.npz",
@@ -33,8 +33,8 @@ rule ingest:
         runtime=minutes,
     params:
         settings=lambda wildcards: study_of(wildcards).ingestion,
-        table=user_file("table_path"),
-        digest=lambda wildcards: PLANS[wildcards.study].table_digest,
+        tables=table_paths,
+        digest=lambda wildcards: PLANS[wildcards.study].digests.get("table"),
         code=code("ingest"),
     script:
         "../scripts/ingest.py"

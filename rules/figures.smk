@@ -27,16 +27,26 @@ def figure_names():
     return "|".join(map(re.escape, names or ["model-"]))
 
 
+def validation_figures(settings):
+    tests = [*(["holdout"] if settings.holdout else []), *settings.externals]
+    return ["importance", *(["sites"] if settings.cv.by else []), *(f"tested-{t}" for t in tests)]
+
+
 def figure_files(wildcards):
     study = study_of(wildcards)
     views = rules.plot_views.output if study.settings.views else []
     return [
         *expand([*rules.plot_comparison.output, *views], study=study.name),
         *expand(rules.plot_model.output, study=study.name, figure=model_figures(study)),
+        *expand(
+            rules.plot_validation.output,
+            study=study.name,
+            figure=validation_figures(study.settings),
+        ),
     ]
 
 
 def optional_figures(wildcards, input):
     """Patterns of the names that a study can stop asking for."""
     shared = [name for kind in KINDS for name in model_class(kind).options_type.shared_figures]
-    return ["model-*", "views", *shared]
+    return ["model-*", "tested-*", "sites", "views", *shared]

@@ -23,6 +23,32 @@ rule learn:
         "../scripts/learn.py"
 
 
+rule predict_inside:
+    """Only for a threshold that is found from a wanted sensitivity or specificity."""
+    input:
+        steps=tuning_steps,
+        dataset=rules.ingest.output.dataset,
+        folds=rules.make_folds.output.folds,
+    output:
+        predictions="<results>/{study}/models/{model}/{part}/inside.npz",
+    log:
+        "<results>/{study}/logs/predict_inside/{model}/{part}.log",
+    group:
+        group_of("predict_inside")
+    conda:
+        ENVIRONMENT
+    threads: learning_threads
+    resources:
+        mem_mb=memory,
+        runtime=minutes,
+    params:
+        model=model_settings,
+        tuning=tuning_settings,
+        code=model_code("predict_inside"),
+    script:
+        "../scripts/predict_inside.py"
+
+
 rule evaluate:
     input:
         model=rules.learn.output.model,

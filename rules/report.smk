@@ -45,6 +45,28 @@ rule plot_model:
         "../scripts/plot_model.py"
 
 
+rule plot_validation:
+    input:
+        results=rules.summarize.output.results,
+    output:
+        figure=figure("{figure}", "validation", "Validation"),
+    log:
+        "<results>/{study}/logs/plot_validation/{figure}.log",
+    wildcard_constraints:
+        figure="importance|sites|tested-[^/]+",
+    group:
+        group_of("plot_validation")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory,
+        runtime=minutes,
+    params:
+        code=code("plot_validation"),
+    script:
+        "../scripts/plot_validation.py"
+
+
 rule plot_views:
     input:
         results=rules.summarize.output.results,

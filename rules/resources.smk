@@ -4,8 +4,15 @@ from math import ceil
 
 GROUPS = {
     "data": ("ingest", "make_folds"),
-    "parts": ("sweep_k", "eliminate_features", "learn", "evaluate"),
-    "report": ("summarize", "plot_comparison", "plot_model", "plot_views", "report"),
+    "parts": ("sweep_k", "eliminate_features", "learn", "predict_inside", "evaluate"),
+    "report": (
+        "summarize",
+        "plot_comparison",
+        "plot_model",
+        "plot_validation",
+        "plot_views",
+        "report",
+    ),
 }
 
 

@@ -1,7 +1,7 @@
 rule summarize:
     input:
         models=model_files,
-        tables=made_by_host("table_path", "external_path"),
+        tables=made_by_host(),
         checked=late_check,
         dataset=rules.ingest.output.dataset,
         folds=rules.make_folds.output.folds,
@@ -11,6 +11,9 @@ rule summarize:
         confusion="<results>/{study}/confusion.csv",
         comparisons="<results>/{study}/comparisons.csv",
         subgroups="<results>/{study}/subgroups.csv",
+        thresholds="<results>/{study}/thresholds.csv",
+        sites="<results>/{study}/sites.csv",
+        importance="<results>/{study}/importance.csv",
         predictions="<results>/{study}/predictions.csv",
         scoring="<results>/{study}/scoring.json",
         results="<results>/{study}/results.json",
@@ -25,9 +28,9 @@ rule summarize:
         runtime=minutes,
     params:
         study=lambda wildcards: study_of(wildcards).resolved(),
-        table=user_file("table_path"),
-        external=user_file("external_path"),
-        provenance=provenance,
+        tables=table_paths,
+        digests=lambda wildcards: PLANS[wildcards.study].digests,
+        version=tenfold.__version__,
         left_out=lambda wildcards: study_of(wildcards).left_out,
         code=summary_code,
     script:

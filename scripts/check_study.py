@@ -6,5 +6,7 @@ from tenfold.runner.studies import load_study
 from tenfold.runner.survey import survey
 
 with logged(snakemake):
-    survey(load_study(Path(snakemake.params.file)))
+    study = load_study(Path(snakemake.params.file))
+    study.settings.cv.model_fields_set.add("folds")  # the jobs are planned, so no site may add one
+    survey(study)
     write_text(snakemake.output.checked, "")

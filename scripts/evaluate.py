@@ -1,5 +1,8 @@
+import numpy as np
+
 from tenfold.core.storage import write_arrays
 from tenfold.data.dataset import Dataset
+from tenfold.evaluation.importance import importances, thinned
 from tenfold.models.predictor import Predictor
 from tenfold.models.saved import load_model
 from tenfold.runner.jobs import logged
@@ -8,7 +11,10 @@ from tenfold.study.parts import Split
 with logged(snakemake):
     model = load_model(snakemake.input.model)
     part = Split.load(snakemake.input.folds).part(snakemake.wildcards.part)
-    test = Dataset.load(snakemake.input.dataset, part.test, model.features)
-    probabilities = Predictor(model, test.target.labels).probabilities(test.table)
-    arrays = {"rows": test.rows, "probabilities": probabilities}
-    write_arrays(snakemake.output.predictions, {"classes": test.target.labels}, arrays)
+    rows = np.concatenate([part.test, thinned(part.training)])
+    both = Dataset.load(snakemake.input.dataset, rows, model.features)
+    test, training = (both.take(each) for each in np.split(np.arange(len(rows)), [len(part.test)]))
+    predictor = Predictor(model, test.target.labels)
+    arrays = {"rows": test.rows, "probabilities": predictor.probabilities(test.table)}
+    record = {"classes": test.target.labels, "importance": importances(predictor, training, test)}
+    write_arrays(snakemake.output.predictions, record, arrays)

@@ -4,5 +4,5 @@ from tenfold.data.ingest import ingest
 from tenfold.runner.jobs import logged
 
 with logged(snakemake):
-    table = Path(snakemake.params.table) if snakemake.params.table else None
+    table = Path(path) if (path := snakemake.params.tables.get("table")) else None
     ingest(snakemake.params.settings, table).save(snakemake.output.dataset)

@@ -1,8 +1,9 @@
 from tenfold.data.dataset import Dataset
 from tenfold.runner.jobs import logged
-from tenfold.study.parts import make_split
+from tenfold.study.splitting import split_dataset
 
 with logged(snakemake):
-    dataset = Dataset.load(snakemake.input.dataset, features=())
-    split = make_split(dataset.target.values, dataset.groups, **snakemake.params.settings)
-    split.save(snakemake.output.folds)
+    settings = snakemake.params.settings
+    splitting = [settings["cv"]["by"], (settings["holdout"] or {}).get("column")]
+    dataset = Dataset.load(snakemake.input.dataset, features=[*filter(None, splitting)])
+    split_dataset(dataset, **settings).save(snakemake.output.folds)

@@ -1,5 +1,6 @@
 from tenfold.evaluation.results import Results
-from tenfold.report.figures.comparison import CURVES, comparison_figure, curve_figure
+from tenfold.report.figures.comparison import comparison_figure
+from tenfold.report.figures.curves import CURVES, curve_figure
 from tenfold.report.figures.matrices import confusion_figure
 from tenfold.report.figures.sheet import save
 from tenfold.runner.jobs import logged

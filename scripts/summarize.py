@@ -9,15 +9,14 @@ from tenfold.study.parts import Split
 from tenfold.study.settings import Settings
 
 with logged(snakemake):
-    provenance = dict(snakemake.params.provenance)
-    for key in ("table", "external"):  # one that a host's rule made has no digest yet
-        if (path := snakemake.params[key]) and not provenance[f"{key}_sha256"]:
-            provenance[f"{key}_sha256"] = file_digest(Path(path))
+    tables = {key: Path(path) for key, path in snakemake.params.tables.items()}
+    # A table that a host's rule made has no digest yet.
+    digests = {key: snakemake.params.digests.get(key) or file_digest(tables[key]) for key in tables}
     summary = Summary(
         Path(snakemake.output.results).parent,
         Settings.model_validate(snakemake.params.study),
         Dataset.load(snakemake.input.dataset),
         Split.load(snakemake.input.folds),
-        Path(snakemake.params.external) if snakemake.params.external else None,
+        tables,
     )
-    summary.write(Provenance(**provenance), snakemake.params.left_out)
+    summary.write(Provenance(snakemake.params.version, digests), snakemake.params.left_out)

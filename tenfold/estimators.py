@@ -127,7 +127,11 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def _options(self, **changes: Any) -> Any:
         options_type = model_class(self._kind).options_type
-        keys = {field.name: getattr(self, field.name) for field in fields(options_type)}
+        keys = {
+            field.name: getattr(self, field.name)
+            for field in fields(options_type)
+            if hasattr(self, field.name)
+        }
         try:
             return parse_options(options_type, keys | changes, Path())
         except ValidationError as error:
@@ -240,11 +244,12 @@ class NetworkClassifier(_OneNetwork):
         tabu: int = 10,
         required: Collection[tuple[str, str]] = (),
         forbidden: Collection[tuple[str, str]] = (),
+        trust: str | float | None = None,
         calibrate: bool = False,
         categorical: Names = (),
         numeric: Names = (),
     ) -> None:
-        self.graph, self.target, self.alpha = graph, target, alpha
+        self.graph, self.target, self.alpha, self.trust = graph, target, alpha, trust
         self.calibrate, self.categorical, self.numeric = calibrate, categorical, numeric
         self.criterion, self.prior_rows, self.tabu = criterion, prior_rows, tabu
         self.max_parents, self.required, self.forbidden = max_parents, required, forbidden
@@ -255,7 +260,11 @@ class NetworkClassifier(_OneNetwork):
         if len(absent) > 1 and name not in absent:
             raise TenfoldError(f"which of {listing(absent)} is the class? Set `target`.")
         # Nodes without a column are summed out, unless a column without a node hints at a typo.
-        if options.graph is not None and set(columns) <= set(options.named_nodes):
+        if (
+            options.graph is not None
+            and not self.trust
+            and set(columns) <= set(options.named_nodes)
+        ):
             options = self._options(graph=without(options.graph, set(absent) - {name}))
         return super()._place_target(name, columns, options)
 

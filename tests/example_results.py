@@ -2,9 +2,11 @@
 
 from itertools import combinations
 
+from tenfold.core.calibration_measures import CALIBRATION
 from tenfold.core.measures import MEASURES, RATES
 from tenfold.evaluation.records import (
     UNCLEAR,
+    CaseMix,
     ColumnAccount,
     Comparison,
     Confusion,
@@ -40,15 +42,17 @@ def example_results(names=("raw", "standardised"), classes=("benign", "malignant
         summary=[
             Score(name, split, metric, value, 0.02, value - 0.03, value + 0.03, "Wilson", 70)
             for name, split in scored
-            for metric, value in dict.fromkeys(MEASURES, values[name]).items()
+            for metric, value in dict.fromkeys(MEASURES | CALIBRATION, values[name]).items()
             if metric != "cost"
         ],
         checks=[],
         beats_baseline=False,
-        provenance=Provenance("0.0", None, None),
+        provenance=Provenance("0.0", {}),
         positive=classes[1],
         costs=None,
-        external=None,
+        cuts={},
+        implied_cut=None,
+        external={},
         left_out=[],
         models={name: _portrait(name, scale=name == names[1]) for name in names},
         shared_exhibits=[],
@@ -69,6 +73,10 @@ def example_results(names=("raw", "standardised"), classes=("benign", "malignant
         ],
         subgroups=[],
         curves=[],
+        thresholds=[],
+        sites=[],
+        importance=[],
+        case_mixes=[CaseMix(["training", "holdout"], [70, 30], [])] if holdout else [],
     )
 
 
@@ -96,6 +104,7 @@ def _portrait(name, scale):
         title="Neighbours",
         options={"scale": scale},
         features=["area"],
+        limited_to=[],
         complexity=Complexity("O(n)", "O(n)", "O(n)"),
         method="a vote of neighbours",
         size=[1],

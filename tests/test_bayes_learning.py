@@ -39,7 +39,7 @@ def chain(rows=300, seed=0, gaps=0.0, states=3):
 
 def as_text(counts):
     frame = pd.DataFrame(counts.codes)
-    return frame[FEATURES].astype(str).mask(frame < 0), frame.y
+    return frame[FEATURES].astype(str).mask(frame < 0).astype("category"), frame.y
 
 
 @pytest.mark.parametrize(("states", "tile_cells"), [(3, 2**22), (3, 100), (20, 2**22)])
@@ -241,9 +241,7 @@ def test_hill_climbing_keeps_to_its_constraints():
 
 
 def test_a_table_too_large_is_refused():
-    X = pd.DataFrame(np.random.default_rng(0).integers(10, size=(200, 9)).astype(str)).add_prefix(
-        "x"
-    )
+    X = pd.DataFrame(np.random.default_rng(0).choice([*"abcdefghij"], (200, 9))).add_prefix("x")
     with pytest.raises(TenfoldError, match="2,000,000,000 cells"):
         NetworkClassifier({name: ["y"] for name in X}).fit(X, np.arange(200) % 2)
 

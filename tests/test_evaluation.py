@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn import metrics
-from sklearn.calibration import calibration_curve
 
 from tenfold.core.decisions import DecisionRule, cost_matrix, positive_class
 from tenfold.core.measures import ACCURACY, AUC, MEASURES, RATES
@@ -14,6 +13,7 @@ from tenfold.evaluation.curves import curves
 from tenfold.evaluation.estimates import estimate
 from tenfold.evaluation.ranking import Ranking
 from tenfold.evaluation.significance import compare, paired_test
+from tenfold.study.settings import Settings
 
 
 def predictions(classes=3, rows=200, folds=4, seed=0):
@@ -160,7 +160,8 @@ def test_the_correction_for_choosing_is_the_plain_bootstraps():
         winner = right[:, drawn].mean(axis=1).argmax()
         out_of_bag.append(np.delete(right[winner], drawn).mean())
     best = right.mean(axis=1).argmax()
-    corrected = Ranking(scores, ACCURACY, [first]).corrected(str(best))
+    settings = Settings(table="t.csv", target="y", metric="accuracy")
+    corrected = Ranking(scores, settings, [first]).corrected(str(best))
     assert corrected == pytest.approx(np.mean(out_of_bag), abs=0.006)
     assert corrected < right[best].mean() - 0.02
 
@@ -191,20 +192,15 @@ def test_a_class_that_says_yes_is_positive_even_if_it_is_the_commoner(classes):
 
 def test_curves_agree_with_scikit_learn():
     each = predictions(2, rows=90)
-    scores, positive = each.probabilities[1] * 0.9999, each.truth == 1
-    found = {name: (each.x, each.y) for name, each in curves(scores, positive)[0].items()}
+    scores, positive = each.probabilities[1], each.truth == 1
+    found = {name: (curve.x, curve.y) for name, curve in curves([each], 1).items()}
     precision, recall, _ = metrics.precision_recall_curve(positive, scores)
     expected = {
         "roc": metrics.roc_curve(positive, scores, drop_intermediate=False)[:2],
         "precision_recall": (recall[-2::-1], precision[-2::-1]),
-        "calibration": calibration_curve(positive, scores, n_bins=10)[::-1],
     }
     for name, points in expected.items():
         assert np.array(found[name]) == pytest.approx(np.array(points), abs=1e-6)
-    (_, fp), (_, tp) = metrics.confusion_matrix(positive, scores >= 0.4)
-    assert dict(zip(*found["decision"], strict=True))[0.4] == pytest.approx(
-        (tp - fp * 0.4 / 0.6) / 90, abs=1e-6
-    )
 
 
 def test_costs_move_the_threshold():

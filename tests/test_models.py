@@ -24,7 +24,11 @@ from tenfold.models.saved import load_model
 from tenfold.study.file import parse_options
 from tenfold.study.options import Tuning
 
-OPTIONS = {kind: {} for kind in KINDS} | {"knn": {"k": 5}, "sklearn": {"estimator": "GaussianNB"}}
+OPTIONS = {kind: {} for kind in KINDS} | {
+    "knn": {"k": 5},
+    "sklearn": {"estimator": "GaussianNB"},
+    "score": {"column": "age"},
+}
 
 
 def dataset(frame):
@@ -158,7 +162,7 @@ def test_models_saved_by_earlier_versions_still_score(kind):
     """They were learned from simulated rows. Add files for a new format; never replace one."""
     folder = Path(__file__).parent / "saved_models"
     expected = read_json(folder / "expected.json")
-    for number in range(2 if kind == "additive" else 1, FORMAT + 1):
+    for number in range(2 if kind in ("additive", "score") else 1, FORMAT + 1):
         model = load_model(folder / (name := f"{kind}-format-{number}.npz"))
         cases = read_cases(folder / "cases.csv", model.record["reading"], list(model.features))
         assert Predictor(model, model.classes).probabilities(cases.table)[0] == pytest.approx(

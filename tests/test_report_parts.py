@@ -10,7 +10,8 @@ from example_results import example_results
 from tenfold.core.drawings import Graph
 from tenfold.core.exhibits import Finding
 from tenfold.core.wording import amount, count, number, series, short
-from tenfold.report.figures.comparison import CURVES, comparison_figure
+from tenfold.report.figures.comparison import comparison_figure
+from tenfold.report.figures.curves import CURVES
 from tenfold.report.figures.graphs import graph_figure
 from tenfold.report.figures.layering import Layering
 from tenfold.report.figures.sheet import save
@@ -27,7 +28,10 @@ def results():
 
 @pytest.fixture
 def figures(tmp_path):
-    paths = [tmp_path / f"{name}.svg" for name in ("comparison", "confusion", *CURVES)]
+    paths = [
+        tmp_path / f"{name}.svg"
+        for name in ("comparison", "confusion", "importance", "tested-holdout", *CURVES)
+    ]
     for path in paths:
         path.write_text('<svg width="10pt" height="10pt"/>')
     return paths
@@ -66,7 +70,7 @@ def test_two_classes_lead_with_auc_and_brier_score_and_then_the_rates(results):
     for test in results.comparisons:
         test.metric = "brier"
     found = told(results)
-    assert list(found)[:3] == ["Result", "Baseline", "By class"]
+    assert list(found)[:4] == ["Result", "Baseline", "Holdout", "By class"]
     assert "Brier score: 0.960" in found["Result"]
     assert "AUC is 0.960 (95% interval 0.930 to 0.990)" in found["Result"]
     assert "has AUC 0.600 and Brier score 0.600" in found["Baseline"]

@@ -91,6 +91,17 @@ def contributions(
         yield informed[around] - classify(local, target, known, rows)
 
 
+def marginal(network: Network, nodes: Sequence[str]) -> np.ndarray:
+    """The joint probability of these nodes' states, with an axis for each."""
+    if not nodes:
+        return np.ones(())
+    shape = [len(network.states[node]) for node in nodes]
+    contexts = np.indices(shape[1:]).reshape(len(nodes) - 1, prod(shape[1:]))
+    evidence = dict(zip(nodes[1:], contexts, strict=True))
+    logs = _log_joint(network, nodes[0], evidence, contexts.shape[1], blanket_only=False)
+    return np.exp(logs).reshape(shape)
+
+
 def log_normalise(logs: np.ndarray, axis: int = 0) -> np.ndarray:
     shifted = logs - logs.max(axis=axis, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=axis, keepdims=True))

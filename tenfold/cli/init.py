@@ -3,6 +3,7 @@
 import re
 import shlex
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,18 +22,24 @@ from tenfold.study.settings import DEFAULT_MODELS, Settings
 _SUGGESTIONS = {
     "positive": "CLASS  # the one to detect",
     "drop": "[COLUMN]  # no features, such as anything recorded after the outcome",
-    "group": "COLUMN  # rows of one patient or site never sit on both sides of a split",
+    "group": "COLUMN  # rows of one patient never sit on both sides of a split",
     "classes": "{absent: [0], present: [1, 2, 3]}  # merge the target's values",
     "categorical": "[COLUMN]  # numbers that are codes",
     "missing": "[-999]  # more markers of a missing value",
-    "holdout": "{fraction: 0.3, stratify: true}  # rows kept aside for the chosen model",
-    "cv": "{folds: 10, repeats: 1, shuffle: true, stratify: true}",
+    "holdout": "{fraction: 0.3, stratify: true}  # kept aside; or {column: year, from: 2020}",
+    "cv": "{folds: 10, repeats: 1}  # or {by: COLUMN}, to leave out one site at a time",
+    "threshold": "0.05  # decide by risk; or {sensitivity: 0.9}",
     "metric": "brier  # or auc, log_loss, accuracy, balanced_accuracy, macro_f1, cost",
     "costs": "{CLASS: 5}  # missing this class costs as much as five other mistakes",
     "subgroups": "[COLUMN]  # break the results down",
     "external": "other.csv  # a second table to validate the chosen model on",
     "seed": "0",
 }
+_ROWS_OF_A_SITE = 25
+_SITE_NAME = re.compile(
+    r"(?<![a-z])(site|hospital|cent(re|er)|clinic|cohort|dataset|study|trial|country|institution|inst|lab|practice)(?![a-z])",
+    re.IGNORECASE,
+)
 
 
 def main(given: Namespace) -> int:
@@ -60,6 +67,7 @@ def main(given: Namespace) -> int:
         written.setdefault("positive", positive)
     write_text(path, _study_text(written, dataset))
     _describe(dataset)
+    print(*_patients_and_sites(dataset), sep="\n")
     print(f"\nWrote {path}. Next: tenfold run {shlex.quote(str(path))}")
     return 0
 
@@ -87,6 +95,24 @@ def _study_text(keys: Record, dataset: Dataset) -> str:
         ),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _patients_and_sites(dataset: Dataset) -> Iterator[str]:
+    """Patients are many, with a few rows each. Sites are few, with many."""
+    for profile in dataset.account["columns"]:
+        name, role, distinct = profile["name"], profile["role"], profile["distinct"]
+        large = 1 < distinct <= dataset.table.rows / _ROWS_OF_A_SITE
+        if large and (role == "group" or (role != "target" and _SITE_NAME.search(name))):
+            yield (
+                f"{name!r} may name {distinct:,} sites. To see how a model does at a site that it "
+                f"has not learned from, use `cv: {{by: {name}}}`; `group:` is for patients."
+            )
+        elif (
+            profile["kind"] == "identifier"
+            and role != "group"
+            and distinct < (~dataset.table[name].missing).sum()
+        ):
+            yield f"{name!r} repeats. If it names patients, use `group: {name}`."
 
 
 def _describe(dataset: Dataset) -> None:

@@ -75,7 +75,9 @@ def _tables_of_studies(folder: Path) -> Iterator[Path]:
 
 
 def _tables_named(study: Any) -> list[str]:
-    sources = [study.get("table"), study.get("external")]
+    sources = [study.get("table"), external := study.get("external")]
+    if isinstance(external, dict) and "table" not in external:  # several, by name
+        sources += external.values()
     names = [each.get("table") if isinstance(each, dict) else each for each in sources]
     return [name for name in names if isinstance(name, str)]
 

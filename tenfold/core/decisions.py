@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,11 +30,14 @@ def positive_class(classes: Sequence[str], counts: np.ndarray) -> str | None:
     """Of two classes, the one whose name says yes, or else the rarer."""
     if len(classes) != 2:
         return None
+    return yes_class(classes) or classes[preference(counts)[0]]
+
+
+def yes_class(classes: Sequence[str]) -> str | None:
     names = [name.casefold() for name in classes]
-    for no, yes in _NO_AND_YES:
-        if {no, yes} == set(names):
-            return classes[names.index(yes)]
-    return classes[preference(counts)[0]]
+    return next(
+        (classes[names.index(yes)] for no, yes in _NO_AND_YES if {no, yes} == {*names}), None
+    )
 
 
 def cost_matrix(costs: Costs, classes: Sequence[str]) -> np.ndarray | None:
@@ -50,17 +54,32 @@ def cost_matrix(costs: Costs, classes: Sequence[str]) -> np.ndarray | None:
     return matrix
 
 
+class Cut(NamedTuple):
+    """A class is decided for from this risk upwards."""
+
+    label: int
+    risk: float
+
+
 @dataclass(frozen=True)
 class DecisionRule:
-    """The likeliest class or, given `costs[truth, decision]`, the one of least expected cost."""
+    """The likeliest class or, given `costs[truth, decision]`, the one of least expected cost.
+
+    A `cut` comes before either.
+    """
 
     class_counts: np.ndarray  # in training
     costs: np.ndarray | None = None
+    cut: Cut | None = None
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         merit = probabilities
         if self.costs is not None:
             merit = -np.einsum("td,t...->d...", self.costs / (self.costs.max() or 1), merit)
+        if self.cut:
+            reached = probabilities[self.cut.label] >= self.cut.risk - NOISE
+            merit = merit.copy()
+            merit[self.cut.label] = np.where(reached, np.inf, -np.inf)
         good_enough = merit.max(axis=0) - NOISE
         decisions = np.zeros(merit.shape[1:], np.int16)
         for label in preference(self.class_counts)[::-1]:

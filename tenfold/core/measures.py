@@ -200,7 +200,3 @@ if TYPE_CHECKING:
     Metric = str
 else:
     Metric = Literal[*MEASURES]
-
-
-def measure_named(name: str) -> Measure:
-    return MEASURES.get(name) or RATES[name]

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-from tenfold.core.measures import measure_named
+from tenfold.core.calibration_measures import measure_named
 
 UNKNOWN = "–"
-SPLITS = {"cv": "cross-validation", "holdout": "holdout", "external": "external table"}
+_SPLITS = {"cv": "cross-validation", "holdout": "holdout", "external": "external table"}
 
 
 def number(value: float | None, metric: str = "accuracy", sign: str = "", unit: str = "%") -> str:
@@ -70,6 +70,15 @@ def p_value(p: float) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def split_title(split: str) -> str:
+    return _SPLITS.get(split) or f"external table {quoted(split)}"
+
+
+def risk(cut: float) -> str:
+    """A threshold, in percent to three digits."""
+    return f"{100 * cut:.3g}%"
 
 
 def measure_heading(metric: str) -> str:

@@ -23,7 +23,7 @@ def check_columns(
                 hint = "No header was found; if there is one, set `header: true`."
                 raise TenfoldError(f"{unknown('column', name, columns)} {hint}", keys=["header"])
             raise TenfoldError(unknown("column", name, columns))
-        if name == target and key in ("group", "drop", "numeric"):
+        if name == target and key in ("group", "drop", "numeric", "cv", "holdout", "features"):
             raise TenfoldError(f"{target!r} is the target. Take it out of `{key}:`.")
 
 

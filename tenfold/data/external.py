@@ -20,10 +20,12 @@ def read_external(
     features: list[str],
     layout: Record,
     optional: Collection[str] = (),
+    spare: Sequence[str] = (),
 ) -> Dataset:
-    """`layout` is the study's `external_layout`. The table may lack the `optional` features."""
+    """`layout` is the study's `external_layout`. The table may lack the `optional` features, and
+    the `spare` columns are read if they can be."""
     name, classes = original.target_name, original.target.labels
-    cases = _read(path, original, features, layout, optional)
+    cases = _read(path, original, features, layout, optional, spare)
     rows = np.flatnonzero(~cases.table[name].missing)
     table = cases.table.take(rows)
     known = original.table.select(each for each in features if each in table)
@@ -45,13 +47,25 @@ def read_external(
 
 
 def _read(
-    path: Path, original: Dataset, features: list[str], layout: Record, optional: Collection[str]
+    path: Path,
+    original: Dataset,
+    features: list[str],
+    layout: Record,
+    optional: Collection[str],
+    spare: Sequence[str],
 ) -> Cases:
     schema, names = original.account["schema"], [original.target_name, *features]
     group = [original.group_name] if original.group_name else []
     options = ReadOptions(**{"encoding": schema["encoding"]} | layout)
     try:
-        return read_cases(path, schema, names + group, options, optional=[*optional, *group])
+        return read_cases(
+            path,
+            schema,
+            names + group,
+            options,
+            optional=[*optional, *group],
+            spare=[n for n in spare if n not in names + group],
+        )
     except TableError as error:
         if keys := [key for key in error.keys if hasattr(options, key)]:
             example = f"`external: {{table: {path.name}, {keys[0]}: ...}}`"

@@ -37,11 +37,12 @@ def to_dataset(reading: Reading, settings: Record, path: Path | None) -> Dataset
                 "taken for an identifier or text under `numeric:` or `categorical:`.",
                 keys=["numeric", "categorical"],
             )
-        if settings["group"] and (gaps := table[settings["group"]].missing).any():
-            raise TableError(
-                f"the group column {settings['group']!r} is empty in data rows "
-                f"{listing(rows[gaps].tolist(), 5)} (counted from 0). Give every row a group."
-            )
+        for role in ("group", "site", "time"):
+            if (name := settings.get(role)) and (gaps := table[name].missing).any():
+                raise TableError(
+                    f"the {role} column {name!r} is empty in data rows "
+                    f"{listing(rows[gaps].tolist(), 5)} (counted from 0). Give every row a {role}."
+                )
     account = {
         "rows_read": reading.table.rows,
         "notes": reading.notes if isinstance(settings["table"], str) else [],
@@ -76,8 +77,8 @@ def check_target(target: Column) -> None:
 
 
 def _role(profile: Profile, settings: Record) -> str:
-    for key in ("target", "group"):
-        if profile.name == settings[key]:
+    for key in ("target", "group", "site", "time"):
+        if profile.name == settings.get(key):
             return key
     if profile.name in settings["drop"]:
         return "dropped"

@@ -17,6 +17,7 @@ def read_source(
     """The table of a study with these `ingestion` settings. Every source ends in one reader."""
     roles = {key: settings[key] for key in ("target", "classes", "group", "numeric", "exact")}
     roles |= {"categorical": settings["categorical"], "unused": settings["drop"], "only": only}
+    roles |= {key: settings.get(key) for key in ("site", "time")}
     source = settings["table"]
     if path is None:
         columns = _scikit_learn(source["sklearn"])

@@ -1,20 +1,27 @@
 """Reasons to distrust a result. Each check gives what it found, and the mend."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from tenfold.bayes.binning import bin_codes, mdl_cuts
 from tenfold.bayes.counting import row_patterns
+from tenfold.core.calibration_measures import CALIBRATION
 from tenfold.core.exhibits import Check
 from tenfold.core.table import Column
+from tenfold.core.wording import estimate, split_title
 from tenfold.data.dataset import Dataset
 from tenfold.evaluation.ranking import Ranking
+from tenfold.evaluation.records import Score
 from tenfold.evaluation.single_features import cases_among
 from tenfold.study.parts import Split
 
 FEW_CASES = 20
 _CASES_PER_FEATURE = 4
+_MISCALIBRATED = {  # under 1, and over it
+    "calibration_slope": ("too extreme", "too timid"),
+    "observed_expected": ("too high", "too low"),
+}
 _SAMPLE = 50_000
 _IF_A_LEAK = "If it is recorded after the outcome or derived from it, add it to `drop:`."
 
@@ -167,4 +174,29 @@ def check_baseline(ranking: Ranking, chosen: str) -> Iterator[Check]:
             "Add groups: so few can prove little."
             if few_groups
             else "Add cases or better features.",
+        )
+
+
+def check_calibration(scores: Sequence[Score]) -> Iterator[Check]:
+    """Of the chosen model: a slope or a ratio of events that is off by a quarter, and clearly."""
+    faults = []
+    for score in scores:
+        each = score.bounded
+        if (
+            score.metric in _MISCALIBRATED
+            and each
+            and not (0.75 < each.value < 1 / 0.75 or each.low <= 1 <= each.high)
+        ):
+            meaning = _MISCALIBRATED[score.metric][each.value > 1]
+            where = "in" if score.split == "cv" else "on the"
+            faults.append(
+                f"{where} {split_title(score.split)}, its {CALIBRATION[score.metric].title} is "
+                f"{estimate(score)}, so its risks are {meaning}"
+            )
+    if faults:
+        yield Check(
+            "calibration",
+            f"The chosen model is poorly calibrated: {'; '.join(faults)}.",
+            "Do not quote its risks as they are. `calibrate: true` mends what cross-validation "
+            "shows; for another place or time, recalibrate on its rows.",
         )

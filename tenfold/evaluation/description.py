@@ -37,7 +37,7 @@ def describe_data(dataset: Dataset, split: Split, settings: Settings) -> DataAcc
             ColumnAccount(each["name"], each["kind"], each["role"], each["missing"], each["merged"])
             for each in account["columns"]
         ],
-        by_class=[_by_class(column, target) for column in dataset.features],
+        by_class=[by_class(column, target) for column in dataset.features],
         counts=[
             RowsAbove(c.column, c.above, int((dataset.table[c.column].values > c.above).sum()))
             for c in settings.counts
@@ -46,7 +46,7 @@ def describe_data(dataset: Dataset, split: Split, settings: Settings) -> DataAcc
     )
 
 
-def _by_class(column: Column, target: Column) -> FeatureByClass:
+def by_class(column: Column, target: Column) -> FeatureByClass:
     parts = [column.take(target.values == label) for label in range(len(target.labels))]
     missing = [int(part.missing.sum()) for part in parts]
     if column.numeric:

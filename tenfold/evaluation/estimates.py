@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from tenfold.core.calibration_measures import CalibrationMeasure
 from tenfold.core.decisions import NOISE
 from tenfold.core.influences import Measured
 from tenfold.core.measures import Loss, Measure
@@ -80,6 +81,8 @@ def estimate(measure: Measure, repeats: Sequence[Predictions]) -> Estimate:
         return Estimate(value, np.nan, np.nan, 0, "none, as groups are too few", measured)
     if isinstance(measure, Loss):
         interval = _loss_interval(value, spread, measure, first)
+    elif isinstance(measure, CalibrationMeasure):
+        interval = *measure.interval(value, (spread.reach * spread.variance) ** 0.5), 0
     else:
         interval = _score_interval(value, spread, measured, first.constant)
     return Estimate(value, *interval, method, measured)
@@ -87,6 +90,7 @@ def estimate(measure: Measure, repeats: Sequence[Predictions]) -> Estimate:
 
 def _method(measure: Measure, each: Predictions) -> str:
     method = "Poisson-type score" if isinstance(measure, Loss) else "Wilson"
+    method = "Wald" if isinstance(measure, CalibrationMeasure) else method
     if each.groups is not None:
         method += ", within one group" if each.group_count == 1 else ", jackknifed over groups"
     return method + (", Nadeau-Bengio corrected" if len(each.trained) > 1 else "")

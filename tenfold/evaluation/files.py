@@ -12,7 +12,15 @@ from tenfold.core.storage import write_csv
 from tenfold.core.table import Column
 from tenfold.data.dataset import Dataset
 from tenfold.data.writing import write_rows
-from tenfold.evaluation.records import Comparison, Rate, Score, SubgroupScore
+from tenfold.evaluation.importance import MOST_FEATURES
+from tenfold.evaluation.records import (
+    Comparison,
+    Rate,
+    Score,
+    SiteScore,
+    SubgroupScore,
+    ThresholdRow,
+)
 from tenfold.evaluation.results import Results
 from tenfold.models.predictor import Prediction, prediction_columns
 
@@ -22,6 +30,9 @@ def write_tables(folder: Path, results: Results) -> None:
     _write_records(folder / "per_class.csv", Rate, results.per_class)
     _write_records(folder / "comparisons.csv", Comparison, results.comparisons)
     _write_records(folder / "subgroups.csv", SubgroupScore, results.subgroups)
+    _write_records(folder / "thresholds.csv", ThresholdRow, results.thresholds)
+    _write_records(folder / "sites.csv", SiteScore, results.sites)
+    _write_importance(folder / "importance.csv", results)
     confusion = [
         (each.model, each.split, truth, predicted, rows)
         for each in results.confusion
@@ -29,6 +40,21 @@ def write_tables(folder: Path, results: Results) -> None:
         for predicted, rows in zip(results.classes, counts, strict=True)
     ]
     write_csv(folder / "confusion.csv", ["model", "split", "truth", "predicted", "rows"], confusion)
+
+
+def _write_importance(path: Path, results: Results) -> None:
+    """Every model has a row for every feature, beside the share of gaps in each class."""
+    found = {(each.model, each.feature): (each.importance, each.sd) for each in results.importance}
+    gaps, unknown = results.gap_shares, [None] * len(results.classes)
+    unread = (None, None) if results.feature_count > MOST_FEATURES else (0.0, 0.0)
+    keys = dict.fromkeys([*found, *((model, name) for model in results.models for name in gaps)])
+    order = list(results.models)
+    rows = [
+        (*key, *found.get(key, unread), *gaps.get(key[1], unknown))
+        for key in sorted(keys, key=lambda k: order.index(k[0]))
+    ]
+    missing = [f"missing_{label}" for label in results.classes]
+    write_csv(path, ["model", "feature", "importance", "sd", *missing], rows)
 
 
 def _write_records(path: Path, record_type: type, records: Sequence[Any]) -> None:

@@ -20,6 +20,7 @@ def describe_model(
         return load_model(part_folder(results, name, part) / MODEL_FILE)
 
     final, parts = saved(FINAL), part_names(settings.cv.folds, settings.cv.repeats)
+    training = final.prepared(final.options, training)
     return final.Description(name, final, lambda: map(saved, parts), training, settings, score)
 
 
@@ -28,7 +29,8 @@ def portray(described: ModelDescription) -> Portrait:
         name=described.name,
         kind=described.model.kind,
         title=described.title,
-        options=described.model.record["options"],
+        options=described.model.options.shown(),
+        limited_to=list(described.model.options.columns),
         features=list(described.model.features),
         complexity=described.complexity,
         method=described.whole_method,

@@ -6,35 +6,51 @@ from functools import cached_property
 
 import numpy as np
 
-from tenfold.core.measures import ACCURACY, COST, MEASURES, Measure
+from tenfold.core.measures import ACCURACY, AUC, COST, MEASURES, Measure
 from tenfold.core.predictions import Predictions
 from tenfold.core.scores import cross_counts, known_mean, ratio
 from tenfold.evaluation.estimates import Estimate
 from tenfold.evaluation.records import Comparison, Portrait
 from tenfold.evaluation.significance import compare
 from tenfold.models.baseline import BASELINE
+from tenfold.study.settings import Settings
 
 _DRAWS = 1000
 _MOST_BLOCKS = 500  # more rows or groups than this are added up into so many, and drawn as those
 
 
-def yardstick(measure: Measure, costed: bool) -> Measure:
-    """What verdicts rest on. Under costs, models give up right decisions on purpose."""
-    if costed and measure.needs == "decisions":
+def yardstick(settings: Settings) -> Measure:
+    """What verdicts rest on. Costs and thresholds give up right decisions on purpose."""
+    measure = MEASURES[settings.metric]
+    if settings.costs and measure.needs == "decisions":
         return COST
+    if settings.threshold and measure.needs == "decisions":
+        return MEASURES["balanced_accuracy"]
     return MEASURES[measure.judged_by or measure.name]
 
 
-def compared_measures(measure: Measure, costed: bool) -> list[Measure]:
-    measures = dict.fromkeys([measure, yardstick(measure, costed), *([COST] if costed else [])])
-    return [each for each in measures if not (costed and each is ACCURACY)]
+def compared_measures(settings: Settings) -> list[Measure]:
+    """What a model adds to a few features, or to an existing score, is told in AUC."""
+    measures = [MEASURES[settings.metric], yardstick(settings)]
+    if settings.costs:
+        measures.append(COST)
+    if any(
+        keys and (keys.get("features") or keys.get("column")) for keys in settings.models.values()
+    ):
+        measures.append(AUC)
+    unfair = [ACCURACY] if settings.costs or settings.threshold else []
+    return [each for each in dict.fromkeys(measures) if each not in unfair]
 
 
 @dataclass
 class Ranking:
     scores: dict[str, dict[str, Estimate]]  # by model, with the baseline last, then by measure
-    measure: Measure
+    settings: Settings
     tested: Sequence[Predictions]  # any model's, for the rows of each repeat
+
+    @property
+    def measure(self) -> Measure:
+        return MEASURES[self.settings.metric]
 
     def best(self, portraits: Iterable[Portrait]) -> str:
         """A tie goes to the smaller model."""
@@ -44,12 +60,12 @@ class Ranking:
 
     @property
     def yardstick(self) -> Measure:
-        return yardstick(self.measure, self.tested[0].costs is not None)
+        return yardstick(self.settings)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
         tests = []
-        for measure in compared_measures(self.measure, self.tested[0].costs is not None):
+        for measure in compared_measures(self.settings):
             scores = {name: each[measure.name] for name, each in self.scores.items()}
             tests += compare(scores, measure, self.tested)
         return tests

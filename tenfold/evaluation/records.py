@@ -8,7 +8,6 @@ from tenfold.models.description import Complexity
 
 Verdict = Literal["better", "worse", "no clear difference"]
 UNCLEAR: Verdict = "no clear difference"
-FEW_ROWS = 10  # a calibration point with fewer is mostly noise
 
 
 class Bounded(NamedTuple):
@@ -22,7 +21,7 @@ class Score:
     """A row of summary.csv."""
 
     model: str
-    split: str  # "cv", "holdout" or "external"
+    split: str  # "cv", "holdout", "external", or the name of one of several external tables
     metric: str
     value: float | None
     sd: float | None
@@ -69,6 +68,51 @@ class SubgroupScore:
     low: float | None
     high: float | None
     interval: str
+    split: str
+
+
+@dataclass
+class ThresholdRow:
+    """A row of thresholds.csv: what calling a row positive from this risk upwards would give."""
+
+    model: str
+    split: str
+    threshold: float
+    sensitivity: float | None
+    specificity: float | None
+    ppv: float | None
+    npv: float | None
+    net_benefit: float | None
+    net_benefit_of_all: float | None
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+
+
+@dataclass
+class SiteScore:
+    """A row of sites.csv."""
+
+    model: str
+    scope: str  # "site", the "summary" of all, or the range to expect at a "new site"
+    site: str
+    rows: int
+    metric: str
+    value: float | None
+    low: float | None
+    high: float | None
+    interval: str
+
+
+@dataclass
+class Importance:
+    """The rise in Brier score when a feature's values are swapped, and its SD over the folds."""
+
+    model: str
+    feature: str
+    importance: float
+    sd: float
 
 
 @dataclass
@@ -88,6 +132,17 @@ class Comparison:
     @property
     def value(self) -> float | None:
         return self.difference
+
+    def reversed(self) -> "Comparison":
+        """The same test, of `other` against `model`."""
+        difference, low, high = (
+            None if e is None else -e for e in (self.difference, self.high, self.low)
+        )
+        verdicts: dict[Verdict, Verdict] = {"better": "worse", "worse": "better"}
+        verdict = verdicts.get(self.verdict, UNCLEAR)
+        return Comparison(
+            self.other, self.model, self.metric, difference, low, high, self.p, self.p_holm, verdict
+        )
 
 
 @dataclass
@@ -109,9 +164,9 @@ class Curves:
     """Of one model, for one class against the rest."""
 
     model: str
+    split: str
     label: str
     by_name: dict[str, Curve]
-    calibration_rows: list[int]  # behind each point
 
 
 @dataclass
@@ -122,6 +177,7 @@ class Portrait:
     kind: str
     title: str
     options: dict[str, Any]
+    limited_to: list[str]
     features: list[str]
     complexity: Complexity
     method: str
@@ -152,6 +208,15 @@ class FeatureByClass:
     missing: list[int]
     quartiles: list[list[float] | None] | None = None
     states: dict[str, list[int]] = field(default_factory=dict)
+
+
+@dataclass
+class CaseMix:
+    """The target and the features, with a set of rows in the place of each class."""
+
+    sets: list[str]
+    rows: list[int]
+    features: list[FeatureByClass]
 
 
 @dataclass
@@ -198,5 +263,4 @@ class ExternalAccount:
 @dataclass
 class Provenance:
     tenfold: str
-    table_sha256: str | None
-    external_sha256: str | None
+    sha256: dict[str, str]  # of the "table", and of each external one by its name

@@ -13,17 +13,20 @@ from tenfold.core.exhibits import Check, Exhibit
 from tenfold.core.measures import MEASURES, Measure
 from tenfold.core.storage import write_text
 from tenfold.evaluation.records import (
-    UNCLEAR,
+    CaseMix,
     Comparison,
     Confusion,
     Curves,
     DataAccount,
     ExternalAccount,
+    Importance,
     Portrait,
     Provenance,
     Rate,
     Score,
+    SiteScore,
     SubgroupScore,
+    ThresholdRow,
     Verdict,
 )
 from tenfold.models.baseline import BASELINE
@@ -83,7 +86,9 @@ class Results(Overview):
     provenance: Provenance
     positive: str | None
     costs: list[list[float]] | None  # [truth][decision]
-    external: ExternalAccount | None
+    cuts: dict[str, float]  # each final model's threshold, if the study has one
+    implied_cut: float | None  # by the costs of two classes
+    external: dict[str, ExternalAccount]
     left_out: list[str]  # default models that could not have finished
     models: dict[str, Portrait]
     shared_exhibits: list[Exhibit]  # each of several models of one kind
@@ -96,6 +101,10 @@ class Results(Overview):
     comparisons: list[Comparison]
     subgroups: list[SubgroupScore]
     curves: list[Curves]
+    thresholds: list[ThresholdRow]
+    sites: list[SiteScore]
+    importance: list[Importance]
+    case_mixes: list[CaseMix]
 
     def save(self, path: str | Path) -> None:
         write_text(path, _adapter(Results).dump_json(self).decode() + "\n")
@@ -103,7 +112,11 @@ class Results(Overview):
     @property
     def metrics(self) -> list[str]:
         """The one that chose the model comes first."""
-        return list(dict.fromkeys([self.study.metric, *(row.metric for row in self.summary)]))
+        return list(
+            dict.fromkeys(
+                [self.study.metric, *(row.metric for row in self.summary if row.metric in MEASURES)]
+            )
+        )
 
     @property
     def leading_metrics(self) -> list[str]:
@@ -115,7 +128,7 @@ class Results(Overview):
 
     @property
     def tests(self) -> list[str]:
-        """The splits, of "holdout" and "external", on which the chosen model was scored."""
+        """The splits, besides cross-validation, on which the chosen model was scored."""
         return [each.split for each in self.confusion if each.split != "cv"]
 
     def rate(self, model: str, label: str, metric: str = "sensitivity", split: str = "cv") -> Rate:
@@ -125,22 +138,29 @@ class Results(Overview):
     def _rates(self) -> dict[tuple[str, ...], Rate]:
         return {(row.model, row.label, row.metric, row.split): row for row in self.per_class}
 
+    @cached_property
+    def gap_shares(self) -> dict[str, list[float]]:
+        """For each feature, the share of each class's rows that lack it."""
+        totals = self.data.class_counts
+        return {
+            each.name: [gaps / total for gaps, total in zip(each.missing, totals, strict=True)]
+            for each in self.data.by_class
+        }
+
     def confusion_of(self, model: str, split: str = "cv") -> Confusion:
         return next(each for each in self.confusion if (each.model, each.split) == (model, split))
 
     def counts(self, model: str, split: str = "cv") -> list[list[float]]:
         return self.confusion_of(model, split).counts
 
-    def paired(self, model: str, other: str) -> Comparison:
+    def paired(self, model: str, other: str, metric: str | None = None) -> Comparison:
         """The test of these two, whichever way round it was made."""
-        wanted = ({model, other}, self.yardstick)
+        wanted = ({model, other}, metric or self.yardstick)
         return next(t for t in self.comparisons if ({t.model, t.other}, t.metric) == wanted)
 
     def verdict(self, model: str, other: str) -> Verdict:
         test = self.paired(model, other)
-        if test.model == model or test.verdict == UNCLEAR:
-            return test.verdict
-        return "worse" if test.verdict == "better" else "better"
+        return (test if test.model == model else test.reversed()).verdict
 
     @cached_property
     def hardest(self) -> list[str]:
@@ -152,7 +172,7 @@ class Results(Overview):
     @property
     def curve_classes(self) -> list[str]:
         """The classes whose curves are drawn: all of a few, or the hardest of many."""
-        drawn = {curves.label for curves in self.curves}
+        drawn = {curves.label for curves in self.curves if curves.split == "cv"}
         if len(drawn) <= 6:
             return [label for label in self.classes if label in drawn]
         wanted = dict.fromkeys([self.positive, *self.hardest])

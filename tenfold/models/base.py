@@ -15,10 +15,9 @@ from tenfold.data.dataset import Dataset, ranges_of
 from tenfold.errors import TenfoldError
 from tenfold.models.description import ModelDescription
 from tenfold.study.options import Options, Tuning
-from tenfold.study.parts import assign_folds
+from tenfold.study.parts import inner_folds
 
 FORMAT = 2
-_CALIBRATION_FOLDS = 5
 _CALIBRATION_ROWS = 20_000  # with this many predictions, the other folds are spared
 _STACKED_CELLS = 2**22
 
@@ -61,7 +60,7 @@ class Model:
 
     @classmethod
     def learn(cls, options: Options, training: Dataset, tuning: Tuning) -> Self:
-        training = as_seen(training)
+        training = cls.prepared(options, training)
         features, details, arrays = cls.fit(options, training, tuning)
         record = {
             "format": FORMAT,
@@ -80,21 +79,24 @@ class Model:
         return cls(record, arrays)
 
     @classmethod
+    def prepared(cls, options: Any, training: Dataset) -> Dataset:
+        """The rows as `fit` and `step` get them."""
+        return as_seen(options.limit(training))
+
+    @classmethod
     def _calibration(
         cls, options: Options, training: Dataset, tuning: Tuning
     ) -> Calibration | None:
         """From out-of-fold predictions. None if it is not asked for, or the rows are too few."""
         if not options.calibrate:
             return None
-        target, groups = training.target, training.groups
-        count = min(_CALIBRATION_FOLDS, len(target.values if groups is None else np.unique(groups)))
-        folds = assign_folds(target.values, groups, count, True, np.random.RandomState(0))
+        target = training.target
         predicted: list[np.ndarray] = []
         labels: list[np.ndarray] = []
-        for fold in range(count):
-            rest = training.take(np.flatnonzero(folds != fold))
+        for others, tested in inner_folds(target.values, training.groups):
+            rest = training.take(others)
             learned = rest.target.counts() > 0
-            held = training.take(np.flatnonzero((folds == fold) & learned[target.values]))
+            held = training.take(tested[learned[target.values[tested]]])
             if learned.sum() < 2 or sum(map(len, labels)) >= _CALIBRATION_ROWS:
                 continue
             model = cls.learn(replace(options, calibrate=False), rest, tuning)
@@ -109,7 +111,7 @@ class Model:
 
     @classmethod
     def step(cls, name: str, options: Any, training: Dataset, tuning: Tuning) -> StepResult:
-        """One of `options.steps`, on rows that are `as_seen`."""
+        """One of `options.steps`."""
         raise NotImplementedError
 
     def save(self, path: str | Path) -> None:

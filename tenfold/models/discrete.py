@@ -71,13 +71,16 @@ class DiscreteModel(Model):
 class NetworkModel(DiscreteModel):
     """A kind whose model is one Bayesian network."""
 
+    @classmethod
+    def fit_tables(cls, binned: Binned, parents: Parents, alpha: float) -> Fitted:
+        return cls.with_tables(binned, parents, learn_tables(binned.counts, parents, alpha))
+
     @staticmethod
-    def fit_tables(binned: Binned, parents: Parents, alpha: float) -> Fitted:
-        tables = learn_tables(binned.counts, parents, alpha)
+    def with_tables(binned: Binned, parents: Parents, tables: Mapping[str, np.ndarray]) -> Fitted:
         return Fitted(
             [name for name in binned.features if name in parents],
             {**binned.details, "parents": parents},
-            {f"table-{index}": table for index, table in enumerate(tables.values())},
+            {f"table-{index}": tables[node] for index, node in enumerate(parents)},
         )
 
     @cached_property

@@ -15,6 +15,7 @@ KINDS = {
     "knn": ("tenfold.models.knn", "KNN"),
     "logistic": ("tenfold.models.logistic", "Logistic"),
     "sklearn": ("tenfold.models.scikit", "ScikitLearn"),
+    "score": ("tenfold.models.score", "Score"),
     "baseline": ("tenfold.models.baseline", "Baseline"),
 }
 

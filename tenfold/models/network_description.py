@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from tenfold.bayes.counting import Counts
 from tenfold.bayes.independence import Test, implied_tests
 from tenfold.core.exhibits import Exhibit, Finding, Row, TableExhibit, paragraph
 from tenfold.core.multiplicity import LEVEL
-from tenfold.core.wording import amount, count, counted, p_value
+from tenfold.core.wording import amount, count, counted, number, p_value, quoted
 from tenfold.models.description import Complexity
+from tenfold.models.expert import Disagreement, disagreements
 from tenfold.models.graph_description import PARENTS, STATES, GraphDescription, describe_counting
 
 
@@ -23,6 +25,13 @@ class NetworkDescription(GraphDescription):
 
     @property
     def method(self) -> str:
+        if (trust := self.model.options.trust) == "fully":
+            return "a Bayesian network whose graph and probabilities were given, and not learned"
+        if trust:
+            return (
+                "a Bayesian network with a given graph, whose given probabilities served as a "
+                f"prior worth {trust:g} rows"
+            )
         return f"a Bayesian network {self._origin}, {describe_counting(self.model)}"
 
     @property
@@ -41,9 +50,40 @@ class NetworkDescription(GraphDescription):
     def tests(self) -> list[Test]:
         if self.model.options.graph is None:
             return []
-        network = self.model.network
-        codes = self.model.codes(self.training.table.select(network.states))
-        return implied_tests(network.parents, codes)
+        return implied_tests(self.model.network.parents, self._counts.codes)
+
+    @cached_property
+    def _counts(self) -> Counts:
+        states = self.model.network.states
+        codes = self.model.codes(self.training.table.select(states))
+        return Counts(codes, {node: len(its) for node, its in states.items()})
+
+    @cached_property
+    def disagreements(self) -> list[Disagreement]:
+        network = self.model.options.expert_network
+        found = sorted(disagreements(network, self._counts), reverse=True) if network else []
+        return found[:10]
+
+    def _placed(self, each: Disagreement) -> tuple[str, str]:
+        """The state, and the context in which the two disagree."""
+        states, parents = self.model.network.states, self.model.network.parents[each.node]
+        given = (f"{p} = {states[p][code]}" for p, code in zip(parents, each.context, strict=True))
+        return f"{each.node} = {states[each.node][each.state]}", ", ".join(given)
+
+    def _disagreement_table(self) -> TableExhibit:
+        rows = []
+        for each in self.disagreements:
+            state, given = self._placed(each)
+            figures = count(each.rows), number(each.expected), number(each.observed)
+            rows.append(Row([state, given or "nothing", *figures, amount(each.surprise)]))
+        return TableExhibit(
+            f"Where the data disagree most with the given probabilities of {self.quoted}",
+            ["State", "Given", "Rows", "Expert", "Data", "G"],
+            rows,
+            "For each node, the context with the largest G statistic, and the state that is most "
+            "in excess there. Chance alone gives a G of a few units.",
+            text_columns=2,
+        )
 
     @property
     def failed(self) -> list[Test]:
@@ -60,6 +100,8 @@ class NetworkDescription(GraphDescription):
 
     def exhibits(self) -> Iterator[Exhibit]:
         yield from super().exhibits()
+        if self.disagreements:
+            yield self._disagreement_table()
         if self.failed:
             yield paragraph(self._verdict, "Each failure suggests a missing edge.")
             yield TableExhibit(
@@ -73,6 +115,14 @@ class NetworkDescription(GraphDescription):
             yield paragraph(self._verdict, "That does not prove the graph right.")
 
     def findings(self) -> Iterator[Finding]:
+        for worst in self.disagreements[:1]:
+            state, given = self._placed(worst)
+            yield Finding(
+                "Expert’s numbers",
+                f"The data differ most from {self.quoted} in {quoted(state)}"
+                f"{f' given {quoted(given)}' if given else ''}: {number(worst.observed)} of "
+                f"{counted(worst.rows, 'row')}, where it expects {number(worst.expected)}.",
+            )
         if self.tests:
             yield Finding("Given graph", self._verdict)
 

@@ -1,6 +1,6 @@
 """From cases to decisions. Evaluation, `tenfold predict` and Python all go through here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tenfold.core.decisions import Costs, DecisionRule, cost_matrix
+from tenfold.core.decisions import Costs, Cut, DecisionRule, cost_matrix
 from tenfold.core.storage import file_digest, read_json, write_json
 from tenfold.core.table import Column, Table
 from tenfold.core.threads import available_threads
@@ -35,10 +35,16 @@ class Predictor:
     classes: tuple[str, ...]  # one that the model never saw gets a probability of zero
     costs: np.ndarray | None = None
     positive: str | None = None  # of two classes, the one that explanations speak for
+    threshold: float | None = None  # on the risk of the positive class
 
     @cached_property
     def rule(self) -> DecisionRule:
-        return DecisionRule(self._for_all_classes(self.model.class_counts), self.costs)
+        cut = (
+            None
+            if self.threshold is None
+            else Cut(self.classes.index(self.positive), self.threshold)
+        )
+        return DecisionRule(self._for_all_classes(self.model.class_counts), self.costs, cut)
 
     def probabilities(self, table: Table) -> np.ndarray:
         probabilities = self.model.probabilities(self.model.align(table))
@@ -83,6 +89,7 @@ class Predictor:
             classes, models, chosen = tuple(record["classes"]), record["models"], record["chosen"]
             costs = cost_matrix(record["costs"], classes)
             digest = record.get("digests", {}).get(name or chosen)  # format 1 has none
+            threshold = record.get("thresholds", {}).get(name or chosen)
             positive = record["positive"] if "positive" in record else _reported_positive(folder)
         except OSError:
             studies = (each.parent for each in folder.glob(f"*/{SCORING_FILE}"))
@@ -105,7 +112,7 @@ class Predictor:
         model.threads = available_threads()
         with located(path):
             model.unpack(trust)
-        return cls(model, classes, costs, positive if positive in classes else None)
+        return cls(model, classes, costs, positive if positive in classes else None, threshold)
 
 
 def save_predictors(
@@ -115,11 +122,15 @@ def save_predictors(
     classes: Sequence[str],
     costs: Costs,
     positive: str | None,
+    thresholds: Mapping[str, float],
 ) -> None:
     """Bind the final models to the decision rule. They stay apart so that costs refit nothing."""
     digests = {name: file_digest(_final_model(folder, name)) for name in models}
     record = {"chosen": chosen, "models": models, "classes": classes, "costs": costs}
-    write_json(folder / SCORING_FILE, record | {"positive": positive, "digests": digests})
+    write_json(
+        folder / SCORING_FILE,
+        record | {"positive": positive, "thresholds": thresholds, "digests": digests},
+    )
 
 
 def prediction_columns(

@@ -10,6 +10,7 @@ from tenfold.models.kinds import KINDS, model_class
 
 MODEL_FILE = "model.npz"
 PREDICTIONS_FILE = "predictions.npz"
+INSIDE_FILE = "inside.npz"
 
 
 def part_folder(results: Path, model: str, part: str) -> Path:

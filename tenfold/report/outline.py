@@ -3,23 +3,27 @@
 from collections.abc import Iterator
 
 from tenfold.core.exhibits import Entry, Exhibit, FigureExhibit, Heading, joined, paragraph
-from tenfold.core.wording import count, estimate, quoted
-from tenfold.evaluation.records import FEW_ROWS, Portrait
+from tenfold.core.wording import capital, count, estimate, quoted, split_title
+from tenfold.evaluation.records import Portrait
 from tenfold.evaluation.results import Results
-from tenfold.report.tables import data, scores
+from tenfold.report.tables import data, scores, validation
 from tenfold.report.tables.complexity import complexity
 from tenfold.report.text.data import rows_and_columns, views
 
 
 def sections(results: Results) -> dict[str, list[Exhibit]]:
-    return {
-        "Data": list(_data(results)),
-        "Comparison": list(_comparison(results)),
-        "Curves": list(_curves(results)),
-        "Mistakes": list(_mistakes(results)),
-        "Models": list(_models(results)),
+    every = {
+        "Data": _data(results),
+        "Comparison": _comparison(results),
+        "Curves": _curves(results),
+        "Mistakes": _mistakes(results),
+        "Sites": _sites(results),
+        "Validation": _validation(results),
+        "Features": _features(results),
+        "Models": _models(results),
         "Complexity": [complexity(results)],
     }
+    return {name: exhibits for name, made in every.items() if (exhibits := list(made))}
 
 
 def _data(results: Results) -> Iterator[Exhibit]:
@@ -28,7 +32,6 @@ def _data(results: Results) -> Iterator[Exhibit]:
     yield data.roles(account)
     yield data.mended_cells(account)
     yield from data.features_by_class(results)
-    yield from data.single_features(results)
     if account.views:
         outside = " outside the holdout" if account.holdout_rows else ""
         thinned = any(len(view.labels) < account.cv_rows for view in account.views)
@@ -54,7 +57,7 @@ def _comparison(results: Results) -> Iterator[Exhibit]:
     yield scores.all_measures(results)
     yield from scores.paired_tests(results)
     yield from scores.class_rates(results)
-    yield from scores.subgroup_scores(results)
+    yield from scores.subgroup_scores(results, "cv")
 
 
 def _curves(results: Results) -> Iterator[Exhibit]:
@@ -73,8 +76,8 @@ def _curves(results: Results) -> Iterator[Exhibit]:
     yield FigureExhibit(
         "calibration",
         "Calibration",
-        "On the diagonal, a predicted probability comes true as often as it says. Larger marks "
-        f"stand for more rows; pale ones, of fewer than {FEW_ROWS}, are not joined up.",
+        "On the diagonal, a predicted risk comes true as often as it says. The chosen model has a "
+        "95% band, and beneath it the spread of its risks: cases above the line, others below.",
     )
     yield FigureExhibit(
         "decision",
@@ -82,6 +85,8 @@ def _curves(results: Results) -> Iterator[Exhibit]:
         "True positives per row, less false positives weighted by the threshold’s odds. A model is "
         "of use where it lies above both grey lines.",
     )
+    yield validation.calibration(results)
+    yield from validation.thresholds(results, "cv")
 
 
 def _about_curves(results: Results) -> Iterator[str]:
@@ -111,6 +116,52 @@ def _mistakes(results: Results) -> Iterator[Exhibit]:
     )
     if len(results.classes) > 2:
         yield from scores.recall_by_class(results)
+
+
+def _sites(results: Results) -> Iterator[Exhibit]:
+    if not results.sites:
+        return
+    yield FigureExhibit(
+        "sites",
+        f"{quoted(results.chosen)} at each site",
+        "Each site was scored by a model that learned from the others. Lines are 95% intervals. "
+        "The dashed one is the range to expect at a new site, and may run off the plot.",
+    )
+    yield from validation.sites(results)
+    mix = results.case_mixes[-1]
+    yield from validation.case_mix(mix, "Case mix by site", mix.sets)
+
+
+def _validation(results: Results) -> Iterator[Exhibit]:
+    if not results.tests:
+        return
+    yield paragraph(f"These rows played no part in learning or choosing {quoted(results.chosen)}.")
+    titles = ["Training rows", *(capital(split_title(split)) for split in results.tests)]
+    yield from validation.case_mix(
+        results.case_mixes[0], "Case mix beside the training rows", titles
+    )
+    for split in results.tests:
+        yield Heading(Entry(capital(split_title(split))))
+        yield FigureExhibit(
+            f"tested-{split}",
+            f"Curves on the {split_title(split)}",
+            "ROC, precision and recall, calibration and net benefit, read as those of "
+            "cross-validation are.",
+        )
+        yield from validation.thresholds(results, split)
+        yield from scores.subgroup_scores(results, split)
+
+
+def _features(results: Results) -> Iterator[Exhibit]:
+    yield FigureExhibit(
+        "importance",
+        "What the models lean on",
+        "How much a model’s out-of-fold Brier score worsens when a feature takes another row’s "
+        "value, for the features that matter most. The chosen model’s bars span one standard "
+        "deviation over the folds either way. Features that overlap hide each other, and none of "
+        "this shows a cause.",
+    )
+    yield from data.single_features(results)
 
 
 def _models(results: Results) -> Iterator[Exhibit]:

@@ -48,6 +48,7 @@ def report_page(results: Results, figures: Iterable[Path]) -> str:
         pictures={path.stem: Picture.read(path) for path in figures if path.suffix == ".svg"},
         findings=findings(results),
         methods=methods(results),
+        external_files={n: _without_folder(e.table) for n, e in results.study.externals.items()},
         tiles=tiles(results),
         sections=sections(results),
         colours={name: look(results, name).color for name in results.contenders},

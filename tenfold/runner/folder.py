@@ -35,7 +35,7 @@ class ResultsFolder:
             write_index(self.path / INDEX, [folder / RESULTS for folder in studies])
 
     def check_inputs_are_safe(self, studies: Sequence[Study]) -> None:
-        inputs = [p for s in studies for p in (s.file.path, s.table_path, s.external_path) if p]
+        inputs = [p for s in studies for p in (s.file.path, *s.tables.values())]
         for folder in (self.path / study.name for study in studies):
             for path in inputs:
                 if path.resolve().is_relative_to(folder.resolve()):
@@ -70,7 +70,7 @@ class ResultsFolder:
     def _origin(self, plan: Plan) -> dict[str, str]:
         path, built_in = plan.study.file.path.resolve(), (self.root / "config").resolve()
         place = f"the built-in {path.name}" if path.parent == built_in else os.path.relpath(path)
-        contents = json.dumps([plan.study.file.contents, plan.table_digest, plan.external_digest])
+        contents = json.dumps([plan.study.file.contents, plan.digests])
         return {"study": place, "contents": sha256(contents.encode()).hexdigest()}
 
 

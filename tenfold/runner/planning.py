@@ -24,10 +24,8 @@ _SURVEYS = Path(".snakemake/tenfold")
 class Plan:
     study: Study
     shape: Shape
-    # A table that a host's rule makes is an input, and has no digest yet.
-    table_digest: str | None
-    external_digest: str | None
-    made_by_host: Mapping[Path, str]
+    digests: dict[str, str]  # of `study.tables`, but for those that a host's rules make
+    made_by_host: Mapping[str, str]  # the paths of those, as the rules spell them
 
     def seconds(self, model: str) -> float:
         """Roughly what one part of a model takes on one core."""
@@ -61,33 +59,35 @@ class Plan:
                 )
 
 
-def plan_study(study: Study, made_by_host: Mapping[Path, str]) -> Plan:
+def plan_study(study: Study, made_by_host: Mapping[str, str]) -> Plan:
     """Check a study against its tables, and size its work."""
-    digests = []
-    for key, path in {"table": study.table_path, "external": study.external_path}.items():
-        with study.file.at(key):
-            digests.append(None if path is None or path in made_by_host else _digest(path))
-    table, external = digests
+    digests = {}
+    for key, path in study.tables.items():
+        with study.file.at(*(["table"] if key == "table" else ["external", key])):
+            if key not in made_by_host:
+                digests[key] = _digest(path)
     if made_by_host:  # the rule `check_study` looks at the tables once they are there
-        return Plan(study, Shape(0, 0, 0), table, external, made_by_host)
-    shape = _surveyed(study, digests)
-    return Plan(_without_endless_defaults(study, shape), shape, table, external, {})
+        return Plan(study, Shape(0, 0, 0), digests, made_by_host)
+    shape, folds = _surveyed(study, digests)
+    study.settings.cv.folds = folds
+    return Plan(_without_endless_defaults(study, shape), shape, digests, {})
 
 
-def _surveyed(study: Study, digests: list[str | None]) -> Shape:
+def _surveyed(study: Study, digests: dict[str, str]) -> tuple[Shape, int]:
     """Looking at the table is slow to start, so a study that has passed is not checked again."""
-    state = json.dumps([study.resolved(), *digests, code_digest(__name__)])
+    state = json.dumps([study.resolved(), digests, code_digest(__name__)])
     memo, known = _SURVEYS / f"{study.name}.json", {}
     with suppress(OSError, ValueError):
         known = read_json(memo)
     if known.get("state") != state:
         from tenfold.runner.survey import survey
 
-        known = {"state": state, "shape": survey(study)}
+        known = {"state": state, "found": survey(study)}
         with suppress(OSError):  # the disk may be full
             _SURVEYS.mkdir(parents=True, exist_ok=True)
             write_json(memo, known)
-    return Shape(*known["shape"])
+    shape, folds = known["found"]
+    return Shape(*shape), folds
 
 
 def _without_endless_defaults(study: Study, shape: Shape) -> Study:

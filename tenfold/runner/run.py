@@ -50,11 +50,11 @@ class Run:
         for name, study in self.studies.items():
             self.plans[name] = plan_study(study, self._made_by_host(study))
 
-    def _made_by_host(self, study: Study) -> dict[Path, str]:
+    def _made_by_host(self, study: Study) -> dict[str, str]:
         """The tables that a host's rules make, each spelled as its rule spells it."""
         return {
-            path: spelling
-            for path in filter(None, [study.table_path, study.external_path])
+            key: spelling
+            for key, path in study.tables.items()
             for spelling in (os.path.relpath(path), os.path.abspath(path))  # noqa: PTH100
             if self.workflow.host_makes(spelling)
         }

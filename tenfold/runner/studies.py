@@ -13,6 +13,8 @@ from tenfold.study.options import ModelSpec
 from tenfold.study.settings import Settings
 from tenfold.study.study import Study
 
+_FILE_NAME = r"\w[\w .+-]{0,79}"
+
 
 def load_studies(entries: str | Iterable[str], root: Path) -> dict[str, Study]:
     """By name. A built-in study, under `root`, is found from any working folder."""
@@ -46,9 +48,14 @@ def load_study(path: Path) -> Study:
             if "kind" not in keys and name not in KINDS:
                 raise TenfoldError(f"`kind:` is missing. Add one of {listing(KINDS)}.")
             kind = str(keys.pop("kind", name))
+            if isinstance(keys.get("features"), str):
+                keys["features"] = [keys["features"]]
             options_type = model_class(kind).options_type
         with file.at("models", name, schema=options_type):
             models[name] = ModelSpec(kind, parse_options(options_type, keys, path.parent))
+    for name in settings.externals:
+        with file.at("external", name):
+            _check_split_name(name)
     for index, question in enumerate(settings.independence):
         with file.at("independence", index):
             check_disjoint(question.x, question.given, question.y)
@@ -57,8 +64,15 @@ def load_study(path: Path) -> Study:
     return Study(file, settings, models)
 
 
+def _check_split_name(name: str) -> None:
+    if not re.fullmatch(_FILE_NAME, name) or name in ("cv", "holdout"):
+        raise TenfoldError(
+            "name this table in letters, digits, `_` and `-`, and not cv or holdout."
+        )
+
+
 def _check_model_name(name: str, taken: Collection[str]) -> None:
-    if not re.fullmatch(r"\w[\w .+-]{0,79}", name):
+    if not re.fullmatch(_FILE_NAME, name):
         raise TenfoldError("a model's name is also a folder's. Use letters, digits, `_` and `-`.")
     if name.casefold() in {BASELINE, *map(str.casefold, taken)}:
         raise TenfoldError("the baseline or another model has this name. Choose another.")

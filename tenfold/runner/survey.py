@@ -9,17 +9,23 @@ from tenfold.data.sources import read_source
 from tenfold.errors import TableError, TenfoldError
 from tenfold.evaluation.description import subgroups
 from tenfold.study.options import Shape
+from tenfold.study.splitting import split_dataset
 from tenfold.study.study import Study
 
 
-def survey(study: Study) -> Shape:
+def survey(study: Study) -> tuple[Shape, int]:
+    """The table's shape, and the number of folds, which sites can settle."""
     settings, numbers = study.settings, study.numbers_needed
     wanted = [settings.target, *(name for names in numbers.values() for name in names)]
-    only = None if study.external_path else wanted + settings.subgroups
+    named = any(spec.options.reads_cells for spec in study.models.values())
+    whole = named or settings.externals or any(settings.splitting_columns.values())
     try:
-        reading = read_source(study.ingestion, study.table_path, only)
+        reading = read_source(
+            study.ingestion, study.table_path, None if whole else wanted + settings.subgroups
+        )
     except TableError:
-        return Shape(0, 0, 0)  # its own first job will say what is wrong; other studies go on
+        # Its own first job will say what is wrong, and other studies go on.
+        return Shape(0, 0, 0), settings.cv.folds
     study.check_columns(reading.names)
     table, target = reading.table, reading.table[settings.target]
     with study.file.at("target"):
@@ -33,9 +39,24 @@ def survey(study: Study) -> Shape:
     with study.file.at("subgroups"):
         known = Dataset(table, np.arange(table.rows), target.name, [], None, {})
         list(subgroups(known, settings.subgroups))
-    if study.external_path:
-        dataset = to_dataset(reading, study.ingestion, study.table_path)
-        features, layout = dataset.feature_names, settings.external_layout
-        with study.file.at("external"):  # the chosen model may do without some features
-            read_external(study.external_path, dataset, features, layout, optional=features)
-    return Shape(table.rows, len(reading.names), len(target.labels))
+    folds = settings.cv.folds
+    if whole:
+        folds = _check_dataset(study, to_dataset(reading, study.ingestion, study.table_path))
+    return Shape(table.rows, len(reading.names), len(target.labels)), folds
+
+
+def _check_dataset(study: Study, dataset: Dataset) -> int:
+    """Gives the number of folds."""
+    settings, features = study.settings, dataset.feature_names
+    for name, spec in study.models.items():
+        with study.file.at("models", name):
+            spec.options.check_dataset(dataset)
+    for name in settings.externals:
+        with study.file.at("external", name):  # the chosen model may do without some features
+            layout = settings.external_layout(name)
+            read_external(study.tables[name], dataset, features, layout, optional=features)
+    with study.file.at("cv" if settings.cv.by else "holdout"):
+        folds = split_dataset(dataset, **study.slice("holdout", "cv", "seed")).folds
+        if folds != settings.cv.folds and "folds" in settings.cv.model_fields_set:
+            raise TenfoldError(f"each of the {folds} sites is a fold. Set `folds: {folds}`.")
+    return folds

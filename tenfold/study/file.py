@@ -119,9 +119,12 @@ _adapter = cache(TypeAdapter)
 
 
 def main_fault(error: ValidationError) -> Any:
-    """A misspelt key explains the missing one, and a deep fault the rejected alternatives."""
-    faults = error.errors()
-    return max(faults, key=lambda f: (f["type"] in _UNKNOWN_KEY, len(f["loc"])))
+    """A misspelt key explains the missing one. A deep fault, or one in our own words, explains the
+    rejected alternatives."""
+    return max(
+        error.errors(),
+        key=lambda f: (f["type"] in _UNKNOWN_KEY, len(f["loc"]), f["type"] == "value_error"),
+    )
 
 
 _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
@@ -158,5 +161,7 @@ def _keys_at(schema: Any, keys: Keys) -> list[str]:
 
 def _fields(schema: Any) -> dict[str, Any]:
     if hasattr(schema, "model_fields"):
-        return {name: field.annotation for name, field in schema.model_fields.items()}
+        return {
+            field.alias or name: field.annotation for name, field in schema.model_fields.items()
+        }
     return {field.name: field.type for field in fields(schema)} if is_dataclass(schema) else {}

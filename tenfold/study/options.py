@@ -1,12 +1,14 @@
 """What a study says of one of its models: its kind, its options, and how it is tuned."""
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
 from tenfold.core.decisions import Costs
 from tenfold.core.storage import Record
+from tenfold.data.dataset import Dataset
+from tenfold.errors import TenfoldError
 
 
 class Shape(NamedTuple):
@@ -24,6 +26,7 @@ class Tuning:
     shuffle: bool = False
     stratify: bool = True
     threads: int = 1
+    positive: str | None = None
     costs: Costs = field(default_factory=dict)  # only where they are the `metric`
     done: Record = field(default_factory=dict)  # what the steps before `learn` have found
 
@@ -37,6 +40,8 @@ class Options:
     shared_figures: ClassVar[tuple[str, ...]] = ()  # that may show several models of the kind
     calibrate: bool = field(default=False, kw_only=True)
 
+    features: tuple[str, ...] = field(default=(), kw_only=True)  # none means all
+
     @property
     def steps(self) -> tuple[str, ...]:
         """The steps of tuning that have rules of their own, and run before `learn`."""
@@ -46,6 +51,33 @@ class Options:
     def tuning_keys(self) -> tuple[str, ...]:
         """The fields of `Tuning` that matter. A change to another reruns nothing."""
         return ()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those that the model is limited to; none if it may read all."""
+        return self.features
+
+    @property
+    def reads_cells(self) -> bool:
+        """Whether `check_dataset` has anything to check, for which the whole table is read."""
+        return bool(self.columns)
+
+    def limit(self, dataset: Dataset) -> Dataset:
+        """With only the features that this model may read."""
+        kept = [name for name in dataset.feature_names if name in self.features]
+        return replace(dataset, feature_names=kept) if self.features else dataset
+
+    def check_dataset(self, dataset: Dataset) -> None:
+        """Refuse options that do not fit the typed table."""
+        if others := [name for name in self.features if name not in dataset.feature_names]:
+            raise TenfoldError(
+                f"{others[0]!r} is no feature of the study. Take it out of `drop:`, or say how to "
+                "read it under `numeric:` or `categorical:`."
+            )
+
+    def shown(self) -> Record:
+        """As the report lists them."""
+        return asdict(self)
 
     def figures(self, model: str) -> list[str]:
         """The names of the figures that the kind's description will hold."""
@@ -73,3 +105,6 @@ class ModelSpec(NamedTuple):
 
     def record(self) -> Record:
         return {"kind": self.kind, **asdict(self.options)}
+
+    def shown(self) -> Record:
+        return {"kind": self.kind, **self.options.shown()}

@@ -72,27 +72,28 @@ class Split:
 
 
 def make_split(
-    labels: np.ndarray, groups: np.ndarray | None, holdout: Record | None, cv: Record, seed: int
+    labels: np.ndarray,
+    groups: np.ndarray | None,
+    holdout: Record | None,
+    cv: Record,
+    seed: int,
+    sites: np.ndarray | None = None,
+    later: np.ndarray | None = None,
 ) -> Split:
+    """Given `sites`, each is a fold. Given which rows are `later`, those are the holdout."""
     pool, held = np.arange(len(labels)), np.arange(0)
-    if holdout:
+    if later is not None:
+        pool, held = _hold_out_later(later, groups)
+    elif holdout:
         strata = labels if holdout["stratify"] else np.zeros_like(labels)
         pool, held = _hold_out(strata, groups, holdout["fraction"], np.random.RandomState(seed))
     labels, groups = labels[pool], None if groups is None else groups[pool]
-    units, noun = (len(pool), "rows") if groups is None else (len(np.unique(groups)), "groups")
-    if units < cv["folds"]:
-        mend = "a smaller holdout or " if holdout else ""
-        raise TenfoldError(
-            f"{cv['folds']} folds need at least as many {noun}, and there are {units}. "
-            f"Use {mend}fewer folds, as in `cv: {{folds: {max(units, 2)}}}`."
-        )
     if labels.min() == labels.max():
-        raise TenfoldError("the holdout leaves one class to learn from. Lower its `fraction`.")
-    random = np.random.RandomState(seed) if cv["shuffle"] else None
-    assignments = [
-        assign_folds(labels, groups, cv["folds"], cv["stratify"], random)
-        for _ in range(cv["repeats"])
-    ]
+        raise TenfoldError("the holdout leaves one class to learn from. Keep fewer rows aside.")
+    if sites is None:
+        assignments = _draw_folds(labels, groups, cv, seed, bool(holdout))
+    else:
+        assignments = [_site_folds(sites[pool], groups)]
     spared = [
         (repeat * cv["folds"] + fold, row)
         for repeat, assignment in enumerate(assignments)
@@ -104,6 +105,61 @@ def make_split(
         np.array(assignments),
         np.array(spared, np.int32).reshape(-1, 2),
     )
+
+
+def inner_folds(
+    labels: np.ndarray, groups: np.ndarray | None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Five splits of a part's training rows, each as the rows to learn from and those to test."""
+    count = min(5, len(labels if groups is None else np.unique(groups)))
+    folds = assign_folds(labels, groups, count, True, np.random.RandomState(0))
+    for fold in range(count):
+        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def _draw_folds(
+    labels: np.ndarray, groups: np.ndarray | None, cv: Record, seed: int, held_out: bool
+) -> list[np.ndarray]:
+    units, noun = (len(labels), "rows") if groups is None else (len(np.unique(groups)), "groups")
+    if units < cv["folds"]:
+        mend = "a smaller holdout or " if held_out else ""
+        raise TenfoldError(
+            f"{cv['folds']} folds need at least as many {noun}, and there are {units}. "
+            f"Use {mend}fewer folds, as in `cv: {{folds: {max(units, 2)}}}`."
+        )
+    random = np.random.RandomState(seed) if cv["shuffle"] else None
+    return [
+        assign_folds(labels, groups, cv["folds"], cv["stratify"], random)
+        for _ in range(cv["repeats"])
+    ]
+
+
+def _site_folds(sites: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    folds = np.unique(sites, return_inverse=True)[1].astype(np.int16)
+    if not folds.any():
+        raise TenfoldError("there is one site, so none can be left out. Take out `by:`.")
+    if groups is not None and np.unique([groups, folds], axis=1).shape[1] > len(np.unique(groups)):
+        raise TenfoldError(
+            "some group has rows at two sites, so it would stand on both sides of a split. If "
+            "each site numbers its own patients, take out `group:` or make the numbers distinct."
+        )
+    return folds
+
+
+def _hold_out_later(later: np.ndarray, groups: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The earlier rows of a group that also has later ones are on neither side."""
+    if later.all() or not later.any():
+        raise TenfoldError(
+            f"{'every' if later.any() else 'no'} row lies at or after the holdout's `from:`. "
+            "Choose a value within the column's range."
+        )
+    earlier = ~later if groups is None else ~np.isin(groups, groups[later])
+    if not earlier.any():
+        raise TenfoldError(
+            "every group has rows in the holdout, which leaves none to learn from. If `group:` "
+            "names sites, use `cv: {by: COLUMN}` in its place."
+        )
+    return np.flatnonzero(earlier), np.flatnonzero(later)
 
 
 def _surplus(

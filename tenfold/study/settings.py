@@ -23,18 +23,22 @@ Values = Several[Annotated[str, BeforeValidator(lambda v: "null" if v is None el
 Lines = Annotated[
     str, BeforeValidator(lambda v: ", ".join(map(str, v)) if isinstance(v, list) else v)
 ]
+Risk = Annotated[float, Field(gt=0, lt=1)]
 Cost = Annotated[float, Field(ge=0)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, defer_build=True, serialize_by_alias=True
+    )
 
     @model_validator(mode="before")
     @classmethod
     def _empty_means_default(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        return {k: v for k, v in given.items() if v is not None or k not in known}
 
 
 class BuiltInTable(Section):
@@ -66,6 +70,28 @@ class ExternalTable(Section):
 class Holdout(Section):
     fraction: float = Field(default=0.3, gt=0, lt=1)
     stratify: bool = True
+    column: str | None = None
+    start: str | None = Field(default=None, alias="from")
+    order: Literal["dmy", "mdy", "ymd"] | None = None
+
+    @model_validator(mode="after")
+    def _is_by_chance_or_by_time(self) -> Self:
+        if (self.column is None) != (self.start is None):
+            raise ValueError("give both `column:` and `from:`, as in {column: year, from: 1990}.")
+        if self.column and (self.fraction, self.stratify) != (0.3, True):
+            raise ValueError("`from:` settles the rows. Take out `fraction:` and `stratify:`.")
+        return self
+
+
+class WantedRate(Section):
+    sensitivity: float | None = Field(default=None, gt=0, le=1)
+    specificity: float | None = Field(default=None, gt=0, le=1)
+
+    @model_validator(mode="after")
+    def _is_one(self) -> Self:
+        if (self.sensitivity is None) == (self.specificity is None):
+            raise ValueError("give one of `sensitivity:` and `specificity:`.")
+        return self
 
 
 class CrossValidation(Section):
@@ -73,9 +99,12 @@ class CrossValidation(Section):
     repeats: int = Field(default=1, ge=1, le=100)
     shuffle: bool = True
     stratify: bool = True
+    by: str | None = None
 
     @model_validator(mode="after")
     def _repeats_are_sound(self) -> Self:
+        if self.repeats > 1 and self.by:
+            raise ValueError("with a fold for each site, every repeat is the same. Take them out.")
         if self.repeats > 1 and not self.shuffle:
             raise ValueError("without shuffling, every repeat is the same. Set `shuffle: true`.")
         if self.count > MAX_FOLDS:
@@ -108,6 +137,15 @@ class View(Section):
     standardise: bool = False
 
 
+# Named tables, unless `table` is among the keys.
+External = Annotated[
+    str | ExternalTable | dict[str, str | ExternalTable],
+    BeforeValidator(
+        lambda v: ExternalTable.model_validate(v) if isinstance(v, dict) and "table" in v else v
+    ),
+]
+
+
 class Settings(Section):
     """The keys of a study file."""
 
@@ -136,7 +174,8 @@ class Settings(Section):
     metric: Metric = "brier"
     models: dict[str, dict[str, Any] | None] = Field(default=DEFAULT_MODELS, min_length=1)
     costs: dict[str, Cost | dict[str, Cost]] = {}
-    external: str | ExternalTable | None = None
+    threshold: Risk | WantedRate | None = None
+    external: External | None = None
     subgroups: Several[str] = []
     independence: Several[Question] = []
     counts: Several[Count] = []
@@ -149,14 +188,25 @@ class Settings(Section):
         return self
 
     @property
-    def external_layout(self) -> dict[str, Any]:
-        """The external table's own keys, and the sheet to prefer if it names none."""
-        own = (
-            ExternalTable(table=self.external) if isinstance(self.external, str) else self.external
-        )
-        keys = own.model_dump(exclude_none=True) if own else {}
-        same_workbook = keys.pop("table", None) == self.table
+    def externals(self) -> dict[str, ExternalTable]:
+        """By the name of their split. A lone one is "external"."""
+        given = self.external if isinstance(self.external, dict) else {"external": self.external}
+        return {
+            name: ExternalTable(table=each) if isinstance(each, str) else each
+            for name, each in given.items()
+            if each
+        }
+
+    def external_layout(self, name: str) -> dict[str, Any]:
+        """An external table's own keys, and the sheet to prefer if it names none."""
+        keys = self.externals[name].model_dump(exclude_none=True)
+        same_workbook = keys.pop("table") == self.table
         return keys | {"likely_sheet": None if same_workbook else self.sheet}
+
+    @property
+    def splitting_columns(self) -> dict[str, str | None]:
+        """By their role."""
+        return {"site": self.cv.by, "time": self.holdout.column if self.holdout else None}
 
     @property
     def simulated(self) -> bool:

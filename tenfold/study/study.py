@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tenfold.core.decisions import yes_class
 from tenfold.core.storage import Record
 from tenfold.data.dataset import check_columns
 from tenfold.data.reading.options import KEYS
@@ -11,7 +12,7 @@ from tenfold.errors import TenfoldError, unknown
 from tenfold.study.file import StudyFile
 from tenfold.study.options import ModelSpec
 from tenfold.study.parts import part_names
-from tenfold.study.settings import ExternalTable, Settings
+from tenfold.study.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,12 @@ class Study:
         return self._beside(table if isinstance(table, str) else table.sample)
 
     @property
-    def external_path(self) -> Path | None:
-        external = self.settings.external
-        return self._beside(external.table if isinstance(external, ExternalTable) else external)
+    def tables(self) -> dict[str, Path]:
+        """The files that the study reads: its "table", and each external one by its name."""
+        external = {
+            name: self._beside(each.table) for name, each in self.settings.externals.items()
+        }
+        return {key: path for key, path in ({"table": self.table_path} | external).items() if path}
 
     def _beside(self, name: str | None) -> Path | None:
         return None if name is None else self.file.path.parent / Path(name).expanduser()
@@ -50,16 +54,17 @@ class Study:
     @property
     def ingestion(self) -> Record:
         roles = ("target", "classes", "drop", "group", "categorical", "numeric", "exact")
-        return self.slice("table", *roles, *KEYS, *(["seed"] if self.settings.simulated else []))
+        own = self.slice("table", *roles, *KEYS, *(["seed"] if self.settings.simulated else []))
+        return own | self.settings.splitting_columns
 
     def tuning(self, model: str) -> Record:
-        offered = self.slice("seed", "metric") | self.settings.cv.model_dump()
+        offered = self.slice("seed", "metric", "positive") | self.settings.cv.model_dump()
         tuning = {key: offered[key] for key in self.models[model].options.tuning_keys}
         return tuning | (self.slice("costs") if tuning.get("metric") == "cost" else {})
 
     def resolved(self) -> Record:
         """Every setting, with the defaults filled in."""
-        models = {name: spec.record() for name, spec in self.models.items()}
+        models = {name: spec.shown() for name, spec in self.models.items()}
         return self.settings.model_dump() | {"models": models}
 
     @property
@@ -74,6 +79,8 @@ class Study:
         settings = self.settings
         named: Record = {
             **self.slice("target", "group", "drop", "categorical", "numeric", "exact", "subgroups"),
+            "cv": settings.cv.by,
+            "holdout": settings.splitting_columns["time"],
             "independence": [n for q in settings.independence for n in (*q.x, *q.y, *q.given)],
             **self.numbers_needed,
         }
@@ -82,9 +89,21 @@ class Study:
                 check_columns(key, names, columns, settings.target)
         for name, spec in self.models.items():
             with self.file.at("models", name):
+                check_columns("features", list(spec.options.columns), columns, settings.target)
                 spec.options.check(columns, settings.target)
 
     def check_classes(self, classes: Collection[str]) -> None:
+        if self.settings.threshold and len(classes) > 2 and self.settings.positive is None:
+            with self.file.at("threshold"):
+                raise TenfoldError(
+                    "a threshold is for one class's risk. Name it under `positive:`."
+                )
+        for name, spec in self.models.items():
+            if "positive" in spec.options.tuning_keys and not (
+                self.settings.positive or yes_class(list(classes))
+            ):
+                with self.file.at("models", name):
+                    raise TenfoldError("name the class whose risk this is under `positive:`.")
         costs = self.settings.costs
         mistakes = [name for each in costs.values() if isinstance(each, dict) for name in each]
         named: Record = {"positive": [self.settings.positive], "costs": [*costs, *mistakes]}

@@ -42,6 +42,7 @@ class Role:
     declared: str | None = None  # 'numeric' or 'categorical'
     unused: bool = False
     group: bool = False
+    time: bool = False  # its values are compared with a holdout's start, so all are kept
     exact: bool = False
     unnamed_first: bool = False
     labels: Mapping[str, str] = field(default_factory=dict)  # code: label, in order
@@ -95,6 +96,8 @@ class ColumnReader:
 
     def _typed(self, filled: Filled, role: Role) -> tuple[Column, Profile]:
         name, texts, total = role.name, filled.texts, int(filled.counts.sum())
+        if role.time and np.isnan(self._numbers.values(name, filled, guess=True)).any():
+            return _uninterpreted(filled, name, "date", most=total)
         if role.declared == "categorical":
             return categories(filled, role)
         if not role.declared and role.labels and set(texts.to_pylist()) <= {*role.labels.values()}:
@@ -152,7 +155,11 @@ class ColumnReader:
         known = values if present.all() else values[present]
         distinct = _sorted_distinct(known)
         kind, column = _by_count(len(distinct), "numeric"), Column(role.name, values)
-        if kind == "numeric" and not role.declared and role.name not in self.durations:
+        if (
+            kind == "numeric"
+            and not (role.declared or role.time)
+            and role.name not in self.durations
+        ):
             if kinds.are_date_numbers(role.name, distinct):
                 kind = "date"
             elif kinds.are_record_numbers(known, distinct, role.unnamed_first):
@@ -192,10 +199,12 @@ def _by_count(distinct: int, kind: str) -> str:
     return {0: "empty", 1: "constant"}.get(distinct, kind)
 
 
-def _uninterpreted(filled: Filled, name: str, kind: str) -> tuple[Column, Profile]:
+def _uninterpreted(
+    filled: Filled, name: str, kind: str, most: int = MAX_CATEGORIES
+) -> tuple[Column, Profile]:
     """Codes in sorted order, equal only where the cells are."""
     ranks = to_numpy(pc.rank(filled.texts, tiebreaker="dense")).astype(np.int64) - 1
     distinct = int(ranks.max()) + 1
-    states = sorted(set(filled.texts.to_pylist())) if distinct <= MAX_CATEGORIES else []
+    states = sorted(set(filled.texts.to_pylist())) if distinct <= most else []
     column = Column(name, translate(filled.codes, ranks), tuple(states))
     return column, Profile(name, _by_count(distinct, kind), distinct, filled.missing)

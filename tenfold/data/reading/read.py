@@ -43,17 +43,20 @@ class Roles:
     target: str | None = None
     classes: Classes = field(default_factory=dict)
     group: str | None = None
+    site: str | None = None
+    time: str | None = None
     categorical: Collection[str] = ()
     numeric: Collection[str] = ()
     exact: Collection[str] = ()
     unused: Collection[str] = ()  # these never cause an error
 
     def of(self, name: str, codebook: Codebook) -> Role:
-        categorical = name == self.target or name in self.categorical
+        categorical = name in (self.target, self.site, *self.categorical)
         return Role(
             name,
             "categorical" if categorical else "numeric" if name in self.numeric else None,
-            unused=name in self.unused or name == self.group,
+            unused=name in self.unused or name in (self.group, self.site, self.time),
+            time=name == self.time,
             group=name == self.group,
             exact=name in self.exact,
             labels=codebook.values.get(name, {}),

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from tenfold.core.wording import SPLITS, count, number
+from tenfold.core.wording import count, number, split_title
 from tenfold.evaluation.results import Results
 from tenfold.report.figures.palette import FAINT, INK, MUTED, look
 from tenfold.report.figures.sheet import WIDTH, Style, canvas, fitted, text_width
@@ -115,7 +115,7 @@ def confusion_figure(results: Results) -> Figure:
         surface.text(0.06, bottom, f"The {len(labels)} hardest of {len(results.classes)} classes")
     for place, (model, split) in enumerate(shown):
         x, y = width * (place % columns), height * (place // columns)
-        suffix = f", {SPLITS[split]}" if results.tests else ""
+        suffix = f", {split_title(split)}" if results.tests else ""
         heading = fitted(model, max(width - 0.2 - text_width([suffix], 10), 0.6), 10) + suffix
         surface.text(x + 0.06, y + 0.2, heading, weight="bold")
         _draw_confusion(results, surface, grid, labels, model, split, (x, y + 0.28))

@@ -8,7 +8,7 @@ from tenfold.evaluation.records import ColumnAccount, DataAccount, FeatureByClas
 from tenfold.evaluation.results import Results
 
 CLASSES_ACROSS = 7
-_ROLES = ("target", "group", "feature", "dropped", "left out")
+_ROLES = ("target", "group", "site", "time", "feature", "dropped", "left out")
 _MOST_FEATURES, _MOST_STATES = 200, 12
 
 
@@ -78,13 +78,13 @@ def features_by_class(results: Results) -> Iterator[TableExhibit]:
         shown = slice(start, start + CLASSES_ACROSS)
         labels, totals = results.classes[shown], results.data.class_counts[shown]
         rows = [Row(["Rows", *map(count, totals)])]
-        rows += [row for feature in features for row in _feature_rows(feature, shown, totals)]
+        rows += [row for feature in features for row in feature_rows(feature, shown, totals)]
         which = f": {quoted(labels[0])} to {quoted(labels[-1])}" if several else ""
         folded = several or len(rows) > 70
         yield TableExhibit(f"Features by class{which}", ["", *labels], rows, note, folded=folded)
 
 
-def _feature_rows(feature: FeatureByClass, shown: slice, totals: list[int]) -> Iterator[Row]:
+def feature_rows(feature: FeatureByClass, shown: slice, totals: list[int]) -> Iterator[Row]:
     def shares(label: str, counts: list[int]) -> Row:
         pairs = zip(counts[shown], totals, strict=True)
         cells = (Entry(count(n), aside=f"({n / (total or 1):.0%})") for n, total in pairs)

@@ -6,7 +6,6 @@ from itertools import groupby
 from tenfold.core.exhibits import Entry, Row, TableExhibit, joined
 from tenfold.core.measures import MEASURES, RATES
 from tenfold.core.wording import (
-    SPLITS,
     Estimated,
     count,
     interval,
@@ -14,6 +13,7 @@ from tenfold.core.wording import (
     number,
     p_value,
     quoted,
+    split_title,
 )
 from tenfold.evaluation.records import UNCLEAR, Comparison, Confusion, SubgroupScore
 from tenfold.evaluation.results import Results
@@ -54,7 +54,7 @@ def all_measures(results: Results) -> TableExhibit:
     def row(each: Confusion) -> Row:
         scores = (results.score(each.model, metric, each.split) for metric in results.metrics)
         spread = number(results.score(each.model, "accuracy", each.split).sd)
-        cells: list[str | Entry] = [_scored(results, each), *map(_measured, scores), spread]
+        cells: list[str | Entry] = [scored_on(results, each), *map(measured, scores), spread]
         return Row(cells, "chosen" if each.model == results.chosen else "plain")
 
     note = joined(
@@ -128,9 +128,9 @@ def _rates(
     def row(each: Confusion, label: str) -> Row:
         rates = [results.rate(each.model, label, rate, each.split) for rate in RATES]
         counts = map(count, (rates[0].tp, rates[0].fn, rates[0].fp, rates[0].tn))
-        cells: list[str | Entry] = [label, *map(_measured, rates), *counts]
+        cells: list[str | Entry] = [label, *map(measured, rates), *counts]
         if label == labels[0]:
-            return Row([_scored(results, each), *cells])
+            return Row([scored_on(results, each), *cells])
         return Row(["", *cells], "continued")
 
     means = ", as means over the repeats" if results.study.cv.repeats > 1 else ""
@@ -144,18 +144,20 @@ def _rates(
     return TableExhibit(caption, headings, rows, note, text_columns=2, folded=folded)
 
 
-def subgroup_scores(results: Results) -> Iterator[TableExhibit]:
+def subgroup_scores(results: Results, split: str) -> Iterator[TableExhibit]:
     others = results.metrics if results.positive is None else RATES
     metrics = list(dict.fromkeys([results.study.metric, "accuracy", "auc", *others]))
     for name in dict.fromkeys([results.chosen, *results.models]):
-        if scores := [score for score in results.subgroups if score.model == name]:
+        if scores := [
+            score for score in results.subgroups if (score.model, score.split) == (name, split)
+        ]:
             methods = "; ".join(dict.fromkeys(score.interval for score in scores))
             note = joined(
-                f"Cross-validated, with 95% intervals ({methods}).",
+                f"With 95% intervals ({methods}).",
                 "" if results.positive is None else f"Rates are for {quoted(results.positive)}.",
             )
             yield TableExhibit(
-                f"Subgroups: {quoted(name)}",
+                f"Subgroups of {quoted(name)}: {split_title(split)}",
                 ["Subgroup", "Rows", *map(measure_heading, metrics)],
                 list(_subgroup_rows(scores, metrics)),
                 note,
@@ -168,7 +170,7 @@ def _subgroup_rows(scores: Sequence[SubgroupScore], metrics: Sequence[str]) -> I
         yield Row([column], "heading")
         for (subgroup, rows), own in groupby(of_column, lambda score: (score.subgroup, score.rows)):
             by_metric = {score.metric: score for score in own}
-            cells = (_measured(by_metric[metric]) for metric in metrics)
+            cells = (measured(by_metric[metric]) for metric in metrics)
             yield Row([subgroup, count(rows), *cells], "indented")
 
 
@@ -190,9 +192,11 @@ def recall_by_class(results: Results) -> Iterator[TableExhibit]:
         yield TableExhibit(caption, ["Class", "Rows", *models], rows, folded=len(sizes) > 30)
 
 
-def _scored(results: Results, each: Confusion) -> Entry:
-    return Entry(each.model, below=SPLITS[each.split] if results.tests else "", model=each.model)
+def scored_on(results: Results, each: Confusion) -> Entry:
+    return Entry(
+        each.model, below=split_title(each.split) if results.tests else "", model=each.model
+    )
 
 
-def _measured(row: Estimated) -> Entry:
+def measured(row: Estimated) -> Entry:
     return Entry(number(row.value, row.metric), below="" if row.low is None else interval(row))

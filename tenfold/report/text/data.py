@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tenfold.core.wording import amount, count, counted, quoted, series
+from tenfold.core.wording import amount, count, counted, quoted, series, split_title
 from tenfold.evaluation.results import Results
 
 _MOST_CLASSES_NAMED = 7
@@ -33,10 +33,10 @@ def rows_and_columns(results: Results) -> Iterator[str]:
             f"The column {quoted(each.column)} is above {each.above:.12g} in {count(each.rows)} of "
             f"the {count(data.rows)} rows."
         )
-    if external := results.external:
+    for split, external in results.external.items():
         yield (
-            f"The external table has {counted(external.rows_read, 'row')}, {count(external.rows)} "
-            "of them with a class."
+            f"The {split_title(split)} has {counted(external.rows_read, 'row')}, "
+            f"{count(external.rows)} of them with a class."
         )
         if group and not external.grouped:
             yield "It has no group column, so its intervals treat every row as independent."

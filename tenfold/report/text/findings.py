@@ -6,7 +6,6 @@ from tenfold.core.decisions import NOISE
 from tenfold.core.exhibits import Entry, Finding, joined
 from tenfold.core.measures import MEASURES
 from tenfold.core.wording import (
-    SPLITS,
     capital,
     count,
     counted,
@@ -14,12 +13,15 @@ from tenfold.core.wording import (
     names,
     number,
     quoted,
+    risk,
     series,
     short,
+    split_title,
 )
-from tenfold.evaluation.records import UNCLEAR
+from tenfold.evaluation.records import UNCLEAR, Score
 from tenfold.evaluation.results import Overview, Results
 from tenfold.models.baseline import BASELINE
+from tenfold.report.text import validation
 from tenfold.report.text.methods import left_out
 
 MAX_WORDS = 440  # with the tiles above them, findings stay under 500
@@ -40,10 +42,13 @@ def _topics(results: Results) -> dict[str, str]:
         "Result": joined(*_result(results)),
         "Warnings": joined(*_warnings(results)),
         "Baseline": joined(*_baseline(results)),
+        "Added value": joined(*validation.added_value(results)),
+        "Sites": joined(*validation.sites(results)),
+        **{capital(split_title(split)): joined(*_test(results, split)) for split in results.tests},
+        "Threshold": joined(*validation.threshold(results)),
         "By class": joined(*_classes(results)),
+        "Calibration": joined(*validation.calibration(results)),
         "Other models": joined(*_differences(results), *left_out(results)),
-        "Holdout": joined(*_test(results, "holdout", "held-out row")),
-        "External table": joined(*_test(results, "external", "external row")),
         "Costs": joined(*_costs(results)),
         "Strongest feature": joined(*_strongest(results)),
         "Standardising": joined(*_standardising(results)),
@@ -63,7 +68,7 @@ def tiles(results: Results) -> Iterator[tuple[Entry, str, str]]:
             Entry(short(score.model, 24), model=score.model),
             MEASURES[score.metric].title,
         )
-        yield whose, number(score.value, score.metric), f"{title}, {SPLITS[score.split]}"
+        yield whose, number(score.value, score.metric), f"{title}, {split_title(score.split)}"
 
 
 def headline(results: Overview) -> str:
@@ -126,7 +131,7 @@ def _by(results: Results) -> str:
 
 def _baseline(results: Results) -> Iterator[str]:
     metrics = dict.fromkeys([*results.leading_metrics, results.yardstick])
-    if results.costs is not None:
+    if results.costs is not None or results.cuts:
         metrics.pop("accuracy", None)  # the cheapest answer is not meant to be right
     scores = [
         f"{MEASURES[metric].title} {_figure(results, BASELINE, metric)}" for metric in metrics
@@ -189,16 +194,15 @@ def _positive_class(results: Results, positive: str) -> Iterator[str]:
         f"It finds {count(found.tp)} of {counted(found.tp + found.fn, 'row')}, with "
         f"{counted(found.fp, 'false alarm')}."
     )
-    if found.tp < found.fn < found.tn and results.costs is None:
+    if found.tp < found.fn < found.tn and results.costs is None and not results.cuts:
         yield (
             "Each row gets its likeliest class, which favours a common one. To find more cases, "
-            "say under “costs:” what a miss costs."
+            "set a “threshold:”, or say under “costs:” what a miss costs."
         )
 
 
-def _test(results: Results, split: str, rows: str) -> Iterator[str]:
-    if split not in results.tests:
-        return
+def _test(results: Results, split: str) -> Iterator[str]:
+    rows = "held-out row" if split == "holdout" else "external row"
     score, nested = results.score(results.chosen, split=split), results.score(results.chosen)
     yield (
         f"Scored once on {counted(score.rows, rows)}, {quoted(results.chosen)} gets "
@@ -208,6 +212,11 @@ def _test(results: Results, split: str, rows: str) -> Iterator[str]:
         yield f"They all share one {quoted(results.study.group)}, and intervals speak for it alone."
     metrics = ["auc"] if len(results.classes) == 2 and score.metric != "auc" else []
     yield f"There {_told(results, [*metrics, score.metric], split)}."
+    yield from _against_cross_validation(results, score, nested)
+    yield from validation.calibration(results, split)
+
+
+def _against_cross_validation(results: Results, score: Score, nested: Score) -> Iterator[str]:
     if not (here := score.bounded) or not (there := nested.bounded):
         return
     if here.low <= there.value <= here.high:
@@ -238,10 +247,14 @@ def _costs(results: Results) -> Iterator[str]:
     if results.costs is None:
         return
     costs = {name: results.score(name, "cost").value or 0 for name in results.contenders}
+    if not results.cuts:
+        yield "Decisions minimise the expected cost of mistakes, which may give up accuracy."
+    if results.implied_cut is not None:
+        yield f"The costs imply a threshold of {risk(results.implied_cut)}."
     yield (
-        "Decisions minimise the expected cost of mistakes, which may give up accuracy. Per row, "
+        "Per row, "
         f"{quoted(results.chosen)} costs {estimate(results.score(results.chosen, 'cost'))}, and "
-        f"the cheapest constant answer {number(costs[BASELINE], 'cost')}."
+        f"the baseline {number(costs[BASELINE], 'cost')}."
     )
     cheapest = min(results.models, key=costs.__getitem__)
     if costs[cheapest] < costs[results.chosen]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from tenfold.core.measures import MEASURES
-from tenfold.core.wording import SPLITS, count, counted, names, quoted, series
+from tenfold.core.calibration_measures import measure_named
+from tenfold.core.wording import count, counted, names, quoted, risk, series, split_title
 from tenfold.evaluation.results import Results
+from tenfold.report.text.validation import wanted_rate
+from tenfold.study.settings import WantedRate
 
 
 def methods(results: Results) -> str:
@@ -29,19 +31,29 @@ def _data(results: Results) -> Iterator[str]:
 def _splits(results: Results) -> Iterator[str]:
     study, data = results.study, results.data
     cv, rows = study.cv, "all rows"
-    if study.holdout:
-        rows = f"the other {count(data.cv_rows)} rows"
+    if holdout := study.holdout:
+        rows, held = f"the other {count(data.cv_rows)} rows", counted(data.holdout_rows, "row")
+        if holdout.column:
+            later = f"{quoted(holdout.column)} from {holdout.start} on"
+            yield f"The {held} with {later} were set aside first."
+        else:
+            share = f"{data.holdout_rows / data.rows:.0%}, {_stratified(holdout.stratify)}"
+            yield f"A random holdout of {held} ({share}) was set aside first."
+        if neither := data.rows - data.cv_rows - data.holdout_rows:
+            yield f"We left out {counted(neither, 'earlier row')} of the groups that it held."
+    if cv.by:
         yield (
-            f"A random holdout of {counted(data.holdout_rows, 'row')} "
-            f"({data.holdout_rows / data.rows:.0%}, {_stratified(study.holdout.stratify)}) was set "
-            "aside first."
+            f"Models were compared on {rows} by leaving out each of the {cv.folds} sites "
+            f"({quoted(cv.by)}) in turn. The sites’ scores were pooled with random effects "
+            "(Paule-Mandel variance, Hartung-Knapp interval), with a prediction interval."
         )
-    repeats = f", repeated {cv.repeats} times" if cv.repeats > 1 else ""
-    yield (
-        f"Models were compared on {rows} by {cv.folds}-fold cross-validation "
-        f"({_stratified(cv.stratify)}, {'shuffled' if cv.shuffle else 'not shuffled'}{repeats}), "
-        "with the same folds for every model."
-    )
+    else:
+        repeats = f", repeated {cv.repeats} times" if cv.repeats > 1 else ""
+        yield (
+            f"Models were compared on {rows} by {cv.folds}-fold cross-validation "
+            f"({_stratified(cv.stratify)}, {'shuffled' if cv.shuffle else 'not shuffled'}"
+            f"{repeats}), with the same folds for every model."
+        )
     if study.group and data.groups:
         yield (
             f"Rows with the same {quoted(study.group)} ({counted(data.groups, 'group')}) stayed on "
@@ -64,12 +76,12 @@ def _models(results: Results) -> Iterator[str]:
         method = model.method
         if model.name in twins:
             method = f"the same as {quoted(twins[model.name])}, but on standardised features"
-        yield f"The model {quoted(model.name)} was {method}."
+        only = model.options.get("features")
+        limited = f", limited to {names(only, 12)}" if only else ""
+        yield f"The model {quoted(model.name)} was {method}{limited}."
     answer = "commonest" if results.costs is None else "cheapest"
-    yield (
-        "The baseline gave every row the classes’ shares of all cross-validated rows, and answered "
-        f"the {answer} class."
-    )
+    decision = "" if results.study.threshold else f", and answered the {answer} class"
+    yield f"The baseline gave every row the classes’ shares of all cross-validated rows{decision}."
     if any(model.settled for model in models):
         yield (
             "All preparation, tuning and fitting were done within the training rows of each fold, "
@@ -80,7 +92,7 @@ def _models(results: Results) -> Iterator[str]:
     yield from dict.fromkeys(sentence for model in models for sentence in model.methods)
     best = f" with the best cross-validated {results.measure.title}" if results.rivals else ""
     rows = "all rows outside the holdout" if results.study.holdout else "all rows"
-    tests = series([f"the {SPLITS[split]}" for split in results.tests])
+    tests = series([f"the {split_title(split)}" for split in results.tests])
     scored = f" and scored once on {tests}" if tests else ""
     yield f"The model{best} was refitted on {rows}{scored}."
 
@@ -91,8 +103,17 @@ def left_out(results: Results) -> Iterator[str]:
 
 
 def _decisions(results: Results) -> Iterator[str]:
-    if results.costs is None:
+    wanted, called = results.study.threshold, f"A row was called {quoted(results.positive or '')}"
+    if isinstance(wanted, WantedRate):
+        yield (
+            f"{called} from the risk that gave {wanted_rate(wanted)} in five-fold cross-validation "
+            "within the training rows."
+        )
+    elif wanted:
+        yield f"{called} from a risk of {risk(wanted)}."
+    elif results.costs is None:
         yield "Each row was given its most probable class."
+    if results.costs is None:
         return
     unusual = [
         f"{cost:g} for calling {quoted(truth)} {quoted(called)}"
@@ -101,23 +122,32 @@ def _decisions(results: Results) -> Iterator[str]:
         if cost != (truth != called)
     ]
     prices = series([*unusual, "1 for any other mistake"], 12) if unusual else "1 for any mistake"
-    yield f"Each row was given the class of least expected cost, at a cost of {prices}."
+    if wanted:
+        yield f"Decisions were priced at {prices}."
+    else:
+        yield f"Each row was given the class of least expected cost, at a cost of {prices}."
 
 
 def interval_methods(results: Results) -> Iterator[str]:
     """Each method of the 95% intervals, with what it was used for."""
-    uses = [(row.interval, MEASURES[row.metric].title, row.split) for row in results.summary]
-    uses += [(row.interval, "per-class rates", row.split) for row in results.per_class]
+    uses = [(row.interval, measure_named(row.metric).title, row.split) for row in results.summary]
+    uses += [(row.interval, "per-class figures", row.split) for row in results.per_class]
     for method in dict.fromkeys(use[0] for use in uses):
         measures = dict.fromkeys(title for its, title, _ in uses if its == method)
         splits = dict.fromkeys(split for its, _, split in uses if its == method)
-        places = ["in cross-validation" if s == "cv" else f"on the {SPLITS[s]}" for s in splits]
+        places = [
+            "in cross-validation" if s == "cv" else f"on the {split_title(s)}" for s in splits
+        ]
         where = f", {series(places)}" if results.tests else ""
         yield f"{method} ({series(list(measures))}{where})"
 
 
 def _statistics(results: Results) -> Iterator[str]:
     yield "Every row weighed the same in a score, and AUC ranked rows within folds."
+    yield (
+        "Calibration was assessed by its slope, its intercept, the ratio of observed to expected "
+        "cases and a spline curve, and clinical use by net benefit."
+    )
     yield f"The 95% intervals were: {'; '.join(interval_methods(results))}."
     yield (
         "Differences were tested by t-tests on paired rows, with the same corrections, two-sided "

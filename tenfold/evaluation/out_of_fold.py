@@ -1,0 +1,132 @@
+"""Gathering what the jobs of each part have left, and turning its probabilities into decisions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tenfold.core.decisions import Cut, DecisionRule, cost_matrix, positive_class
+from tenfold.core.predictions import Predictions
+from tenfold.core.storage import open_arrays
+from tenfold.core.table import Table
+from tenfold.data.dataset import Dataset
+from tenfold.evaluation.thresholds import Sides
+from tenfold.models.base import Model
+from tenfold.models.baseline import Baseline
+from tenfold.models.predictor import Prediction, Predictor
+from tenfold.models.saved import INSIDE_FILE, PREDICTIONS_FILE, part_folder
+from tenfold.study.options import Options, Tuning
+from tenfold.study.parts import FINAL, Split
+from tenfold.study.settings import Settings, WantedRate
+
+
+class _Tested(NamedTuple):
+    """What every model's predictions for a part share."""
+
+    name: str
+    rows: np.ndarray
+    trained: np.ndarray  # the training rows of each class
+
+
+@dataclass
+class OutOfFold:
+    folder: Path  # the study's results
+    settings: Settings
+    dataset: Dataset
+    split: Split
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.dataset.target.labels
+
+    @cached_property
+    def positive(self) -> str | None:
+        return self.settings.positive or positive_class(self.classes, self._counts(self.split.pool))
+
+    @cached_property
+    def costs(self) -> np.ndarray | None:
+        return cost_matrix(self.settings.costs, self.classes)
+
+    def repeats(self, model: str) -> list[Predictions]:
+        def saved(part: _Tested) -> Prediction:
+            with open_arrays(part_folder(self.folder, model, part.name) / PREDICTIONS_FILE) as (
+                _,
+                arrays,
+            ):
+                given = arrays["probabilities"]
+            threshold = self.threshold(model, part.name)
+            cut = None if threshold is None else Cut(self._label, threshold)
+            return Prediction(given, DecisionRule(part.trained, self.costs, cut).decide(given))
+
+        return self._repeats(saved)
+
+    def baseline(self, training: Dataset) -> list[Predictions]:
+        """One answer for all folds. Learned in each, it would lean against that fold's rows."""
+        labels = replace(training, table=training.table.select([training.target_name]))
+        model = Baseline.learn(Options(), replace(labels, feature_names=[]), Tuning())
+        threshold = self.settings.threshold
+        if isinstance(threshold, WantedRate):  # which one answer for all meets only at an extreme
+            threshold = 0.0 if threshold.sensitivity else 1.0
+        predictor = self.predictor(model, threshold)
+        return self._repeats(lambda part: predictor.predict(Table([], len(part.rows))))
+
+    def tested(self, predictor: Predictor, test: Dataset) -> Predictions:
+        part = _Tested(FINAL, np.arange(test.table.rows), self._counts(self.split.pool))
+        return self._gather(test, [part], [predictor.predict(test.table)])
+
+    def predictor(self, model: Model, threshold: float | None) -> Predictor:
+        return Predictor(model, self.classes, self.costs, self.positive, threshold)
+
+    def threshold(self, model: str, part: str = FINAL) -> float | None:
+        """The study's own, or the one that gives the part's training rows the wanted rate."""
+        wanted = self.settings.threshold
+        if not isinstance(wanted, WantedRate):
+            return wanted
+        with open_arrays(part_folder(self.folder, model, part) / INSIDE_FILE) as (_, arrays):
+            risks = arrays["probabilities"][self._label]
+        truth = self.dataset.target.values[self.split.part(part).training]
+        return Sides.split(risks, truth == self._label).cut_for(wanted)
+
+    def importances(self, model: str) -> list[tuple[int, dict[str, float]]]:
+        """For each part, its test rows and what it found."""
+        found = []
+        for part in (part for parts in self._parts for part in parts):
+            with open_arrays(part_folder(self.folder, model, part.name) / PREDICTIONS_FILE) as (
+                record,
+                _,
+            ):
+                found.append((len(part.rows), record["importance"]))
+        return found
+
+    @property
+    def _label(self) -> int:
+        return self.classes.index(self.positive)
+
+    def _repeats(self, predict: Callable[[_Tested], Prediction]) -> list[Predictions]:
+        return [self._gather(self.dataset, each, list(map(predict, each))) for each in self._parts]
+
+    def _gather(
+        self, dataset: Dataset, parts: Sequence[_Tested], predictions: Sequence[Prediction]
+    ) -> Predictions:
+        rows = np.concatenate([part.rows for part in parts])
+        return Predictions(
+            truth=dataset.target.values[rows],
+            decisions=np.concatenate([each.decisions for each in predictions]),
+            probabilities=np.concatenate([each.probabilities for each in predictions], axis=1),
+            costs=self.costs,
+            rows=rows,
+            folds=np.arange(len(parts), dtype=np.int16).repeat([len(part.rows) for part in parts]),
+            groups=None if dataset.groups is None else dataset.groups[rows],
+            trained=np.array([part.trained for part in parts]),
+        )
+
+    @cached_property
+    def _parts(self) -> list[list[_Tested]]:
+        repeats = (map(self.split.part, names) for names in self.split.repeats)
+        return [[_Tested(p.name, p.test, self._counts(p.training)) for p in its] for its in repeats]
+
+    def _counts(self, rows: np.ndarray) -> np.ndarray:
+        return self.dataset.target.take(rows).counts()

@@ -1,0 +1,87 @@
+"""Findings on calibration, the threshold, sites, and what a model adds to simpler ones."""
+
+from collections.abc import Iterator
+
+from tenfold.core.calibration_measures import OBSERVED_EXPECTED, SLOPE
+from tenfold.core.wording import counted, estimate, interval, names, number, quoted, risk
+from tenfold.evaluation.results import Results
+from tenfold.study.settings import WantedRate
+
+
+def calibration(results: Results, split: str = "cv") -> Iterator[str]:
+    if results.positive is not None:
+        slope, ratio = (
+            results.score(results.chosen, each.name, split) for each in (SLOPE, OBSERVED_EXPECTED)
+        )
+        if slope.value is not None and ratio.value is not None:
+            yield (
+                f"Its calibration slope is {estimate(slope)}, and the ratio of observed to "
+                f"expected cases is {estimate(ratio)}; 1 is ideal for both."
+            )
+
+
+def wanted_rate(wanted: WantedRate) -> str:
+    rate = "sensitivity" if wanted.sensitivity else "specificity"
+    return f"a {rate} of {risk(wanted.sensitivity or wanted.specificity or 0)}"
+
+
+def threshold(results: Results) -> Iterator[str]:
+    if (cut := results.cuts.get(results.chosen)) is None:
+        return
+    called, wanted = quoted(results.positive or ""), results.study.threshold
+    if isinstance(wanted, WantedRate):
+        yield (
+            f"Each fold found its own threshold for {wanted_rate(wanted)}. The final model calls a "
+            f"row {called} from a risk of {risk(cut)}."
+        )
+        return
+    yield f"A row is called {called} from a risk of {risk(cut)}."
+    row = next(
+        r
+        for r in results.thresholds
+        if (r.model, r.split, r.threshold) == (results.chosen, "cv", cut)
+    )
+    ours, everyone = (number(each, "brier") for each in (row.net_benefit, row.net_benefit_of_all))
+    yield f"Net benefit there is {ours}, against {everyone} for flagging all and 0 for none."
+
+
+def sites(results: Results) -> Iterator[str]:
+    aucs = [
+        s
+        for s in results.sites
+        if (s.model, s.metric) == (results.chosen, "auc") and s.value is not None
+    ]
+    own = sorted((s for s in aucs if s.scope == "site"), key=lambda s: s.value or 0)
+    if len(own) < 2:
+        return
+    worst, best = (f"{number(s.value, 'auc')} at {quoted(s.site)}" for s in (own[0], own[-1]))
+    yield f"Over {counted(len(own), 'site')} left out in turn, the AUC runs from {worst} to {best}."
+    for score in aucs:
+        if score.scope == "summary":
+            yield f"Its random-effects mean is {estimate(score)}."
+        elif score.scope == "new site" and score.low is not None:
+            yield f"At a new site, expect {interval(score)}."
+
+
+def added_value(results: Results) -> Iterator[str]:
+    """The best model of all features, against the best two of the others."""
+    ranked = [results.models[name] for name in (results.chosen, *results.rivals)]
+    limited = [model for model in ranked if model.limited_to]
+    full = max(ranked, key=lambda model: len(model.limited_to) or float("inf"))
+    for model in [each for each in limited if each.limited_to != full.limited_to][:2]:
+        test = results.paired(full.name, model.name, "auc")
+        if test.model != full.name:
+            test = test.reversed()
+        aucs = (number(results.score(each.name, "auc").value, "auc") for each in (model, full))
+        yield (
+            f"On {names(model.limited_to, 3)} alone, {quoted(model.name)} has an AUC of "
+            f"{next(aucs)}; {quoted(full.name)} has {next(aucs)}."
+        )
+        if test.low is not None:
+            clear = {"better": "a clear gain", "worse": "a clear loss"}.get(
+                test.verdict, "no clear gain"
+            )
+            yield (
+                f"The difference is {number(test.difference, 'auc', '+')} (95% interval "
+                f"{interval(test, '+')}): {clear}."
+            )
