@@ -4,7 +4,6 @@ import numpy as np
 import patsy
 import pytest
 import statsmodels.api as sm
-from scipy import stats
 from sklearn import metrics
 from statsmodels.stats.meta_analysis import combine_effects
 
@@ -152,8 +151,14 @@ def test_sites_are_pooled_as_in_statsmodels(sites):
     assert [found.mean, found.between] == pytest.approx([expected.mean_effect_re, expected.tau2])
     hartung_knapp = expected.conf_int(use_t=True)[3]
     assert [found.mean - found.margin, found.mean + found.margin] == pytest.approx(hartung_knapp)
-    spread = (expected.tau2 + expected.var_eff_w_re) ** 0.5
-    assert found.new_site_margin == pytest.approx(stats.t.ppf(0.975, sites - 2) * spread)
+
+
+@pytest.mark.parametrize("sites", [3, 5, 12])
+def test_among_sites_measured_exactly_a_new_one_has_students_prediction_interval(sites):
+    values = np.random.RandomState(sites).normal(size=sites)
+    expected = sm.OLS(values, np.ones(sites)).fit().get_prediction([1]).conf_int(obs=True)
+    found = pool(values, np.full(sites, 1e-8))
+    assert found.new_site_margin == pytest.approx(np.ptp(expected) / 2, rel=0.01)
 
 
 def test_each_site_is_scored_alone_and_one_without_cases_is_left_out_of_the_summary():
