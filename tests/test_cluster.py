@@ -95,6 +95,18 @@ def test_slurm_gives_the_bytes_of_a_local_run(local, tmp_path):
     assert project.pending() == set()
 
 
+def test_splits_by_site_and_time_give_the_bytes_of_a_local_run(tmp_path):
+    splits = "cv: {by: ward}\nholdout: {column: year, from: 2002}\nthreshold: {sensitivity: 0.9}"
+    project = Project.create(tmp_path, {"heart": SMALL.replace("cv: {folds: 2}", splits)})
+    patients(200).assign(year=[2000, 2001, 2002, 2001] * 50).to_csv(project.table, index=False)
+    local = project.copy(tmp_path / "local")
+    local.tenfold()
+    done, _ = tenfold_on_slurm(project)
+    assert not done.returncode, done.stderr[-4000:]
+    assert "heart/figures/sites.svg" in local.contents()
+    assert project.contents() == local.contents()
+
+
 def test_heavy_folds_spread_and_ask_for_more_on_retry(tmp_path):
     project = Project.create(tmp_path, {"heart": WITH_KNN})
     seconds = "def seconds(self, shape: Shape) -> float:\n"

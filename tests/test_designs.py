@@ -44,10 +44,10 @@ def run(tmp_path, monkeypatch):
                 model.save(folder / MODEL_FILE)
                 tested = dataset.table.take(part.test)
                 given = Predictor(model, dataset.target.labels).probabilities(tested)
-                write_arrays(folder / PREDICTIONS_FILE, {}, {"probabilities": given})
-        Summary(tmp_path, study.settings, dataset, split, None).write(
-            Provenance("", None, None), []
-        )
+                write_arrays(
+                    folder / PREDICTIONS_FILE, {"importance": {}}, {"probabilities": given}
+                )
+        Summary(tmp_path, study.settings, dataset, split, {}).write(Provenance("", {}), [])
         return Results.load(tmp_path / "results.json")
 
     return results

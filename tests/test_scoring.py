@@ -48,7 +48,7 @@ def finish(study):
     results = study.file.path.parent / "results/s"
     (results / MODEL).parent.mkdir(parents=True, exist_ok=True)
     model_class(spec.kind).learn(spec.options, dataset, Tuning()).save(results / MODEL)
-    save_predictors(results, ["m"], "m", dataset.target.labels, {}, "ill")
+    save_predictors(results, ["m"], "m", dataset.target.labels, {}, "ill", {})
     return results
 
 
@@ -196,7 +196,7 @@ def scikit(folder, estimator):
 def resave(results, change):
     change(model := load_model(results / MODEL))
     model.save(results / MODEL)
-    save_predictors(results, ["m"], "m", model.classes, {}, "ill")
+    save_predictors(results, ["m"], "m", model.classes, {}, "ill", {})
 
 
 def test_only_what_skops_trusts_loads_unasked(tmp_path, call):
@@ -239,8 +239,9 @@ def test_what_would_fail_late_is_refused_before_any_job(tmp_path):
 
 
 def external_of(study):
-    dataset, layout = ingest(study.ingestion, study.table_path), study.settings.external_layout
-    return read_external(study.external_path, dataset, dataset.feature_names, layout)
+    dataset = ingest(study.ingestion, study.table_path)
+    layout = study.settings.external_layout("external")
+    return read_external(study.tables["external"], dataset, dataset.feature_names, layout)
 
 
 def test_an_external_tables_few_unseen_values_are_counted(tmp_path):
