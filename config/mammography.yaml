@@ -25,6 +25,8 @@ models:
   nb: {kind: naive_bayes}
   tan: {kind: tan}
 
+calculator: true
+
 independence:
   - {x: Age, y: Location}
   - {x: Age, y: Location, given: BC}

@@ -11,6 +11,7 @@ from tenfold.models.kinds import KINDS, model_class
 from tenfold.runner.digests import code_digest
 from tenfold.runner.internals import SnakemakeWorkflow
 from tenfold.runner.run import Run
+from tenfold.runner.studies import has_calculator
 from tenfold.study.parts import FINAL
 from tenfold.study.settings import WantedRate
 
@@ -66,8 +67,24 @@ def model_code(script):
     )
 
 
+def kind_modules(wildcards):
+    return [KINDS[spec.kind][0] for spec in study_of(wildcards).models.values()]
+
+
 def summary_code(wildcards):
-    return code("summarize", *(KINDS[spec.kind][0] for spec in study_of(wildcards).models.values()))
+    return code("summarize", *kind_modules(wildcards))
+
+
+def earlier_calculators(wildcards):
+    """One that was asked for once must not go on scoring with an old model."""
+    made = [name for name in PLANS if (RUN.folder.path / name / "calculator.html").exists()]
+    possible = [name for name in made if has_calculator(PLANS[name].study)]
+    return expand(rules.export_calculator.output, study=possible)
+
+
+def linked_calculator(wildcards):
+    page = expand(rules.export_calculator.output, study=wildcards.study)
+    return page if study_of(wildcards).settings.calculator else []
 
 
 def table_paths(wildcards, input):

@@ -87,10 +87,32 @@ rule plot_views:
         "../scripts/plot_views.py"
 
 
+rule export_calculator:
+    input:
+        results=rules.summarize.output.results,
+        scoring=rules.summarize.output.scoring,
+    output:
+        page="<results>/{study}/calculator.html",
+    log:
+        "<results>/{study}/logs/export_calculator.log",
+    group:
+        group_of("export_calculator")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory,
+        runtime=minutes,
+    params:
+        code=lambda wildcards: code("export_calculator", *TEMPLATES, *kind_modules(wildcards)),
+    script:
+        "../scripts/export_calculator.py"
+
+
 rule report:
     input:
         results=rules.summarize.output.results,
         figures=figure_files,
+        calculator=linked_calculator,
     output:
         page=report("<results>/{study}/report.html", "captions/report.rst", category="{study}"),
     log:
@@ -133,3 +155,4 @@ rule:
         RUN.workflow.target_rule
     input:
         rules.index.output.page,
+        earlier_calculators,

@@ -11,6 +11,7 @@ GROUPS = {
         "plot_model",
         "plot_validation",
         "plot_views",
+        "export_calculator",
         "report",
     ),
 }

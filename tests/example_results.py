@@ -3,6 +3,7 @@
 from itertools import combinations
 
 from tenfold.core.calibration_measures import CALIBRATION
+from tenfold.core.labels import Labels
 from tenfold.core.measures import MEASURES, RATES
 from tenfold.evaluation.records import (
     UNCLEAR,
@@ -47,6 +48,8 @@ def example_results(names=("raw", "standardised"), classes=("benign", "malignant
         ],
         checks=[],
         beats_baseline=False,
+        labels=Labels(),
+        chosen_kind="neighbours",
         provenance=Provenance("0.0", {}),
         positive=classes[1],
         costs=None,
@@ -115,4 +118,8 @@ def _portrait(name, scale):
         findings=[],
         checks=[],
         methods=[],
+        independence=[],
+        gaps="filled",
+        references=["Cover and Hart"],
+        has_formula=False,
     )

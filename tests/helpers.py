@@ -99,3 +99,14 @@ def cells(reading):
         ]
         for column in reading.table
     }
+
+
+def opened(browser, path, width=1280):
+    """The page, offline, and whatever it complained of or asked the network for."""
+    page, faults = browser.new_page(), []
+    page.set_viewport_size({"width": width, "height": 800})
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda sent: sent.url.startswith(("file:", "data:")) or faults.append(sent))
+    page.goto(path.as_uri())
+    return page, faults

@@ -1,6 +1,7 @@
 """Findings follow the numbers, and figures cope with whatever a study holds."""
 
 import random
+import re
 from dataclasses import replace
 from itertools import combinations, pairwise
 
@@ -8,7 +9,7 @@ import pytest
 from example_results import example_results
 
 from tenfold.core.drawings import Graph
-from tenfold.core.exhibits import Finding
+from tenfold.core.exhibits import Check, Entry, Finding, Row, TableExhibit
 from tenfold.core.wording import amount, count, number, series, short
 from tenfold.report.figures.comparison import comparison_figure
 from tenfold.report.figures.curves import CURVES
@@ -16,6 +17,7 @@ from tenfold.report.figures.graphs import graph_figure
 from tenfold.report.figures.layering import Layering
 from tenfold.report.figures.sheet import save
 from tenfold.report.pages import report_page
+from tenfold.report.spreadsheet import as_csv
 from tenfold.report.tables.scores import headline_scores
 from tenfold.report.text.findings import findings
 from tenfold.report.text.methods import methods
@@ -34,6 +36,7 @@ def figures(tmp_path):
     ]
     for path in paths:
         path.write_text('<svg width="10pt" height="10pt"/>')
+        path.with_suffix(".png").touch()
     return paths
 
 
@@ -103,8 +106,40 @@ def test_findings_stay_short_when_every_name_is_long():
     assert next(iter(found)) == "Result"
 
 
+def written(results):
+    return " ".join(each.text for each in methods(results).topics)
+
+
+def test_findings_name_the_kind_count_the_missed_and_keep_a_caveat_by_its_claim(results):
+    assert "“standardised” (neighbours) has the best" in told(results)["Result"]
+    assert "Of 30 cases, it finds 27 and misses 3" in told(results)["By class"]
+    assert "too good" not in told(results)["Result"]
+    results.checks.append(Check("giveaway", "", ""))
+    assert "too good to be true" in told(results)["Result"]
+
+
+def test_methods_count_events_and_gaps_and_cite_each_reference(results):
+    results.data.by_class[0].missing, results.data.incomplete_rows = [3, 4], 7
+    text, references = written(results), methods(results).references
+    assert "Cross-validation had 30 events (“malignant”) in 70 rows, or 42.9%" in text
+    assert "7 lacked some feature" in text
+    assert "“area” (7.0%). In “raw” and “standardised”, a missing value is filled." in text
+    cited = [int(n) for group in re.findall(r"\[([\d, ]+)]", text) for n in group.split(",")]
+    assert list(dict.fromkeys(cited)) == list(range(1, len(references) + 1))
+    assert references[0] == "Cover and Hart"
+
+
+def test_a_downloaded_table_has_numbers_and_no_formula():
+    rows = [
+        Row(["=1+1"], "heading"),
+        Row(["a", "−1,234.5", Entry("0.9", below="0.8 to 1")], "indented"),
+    ]
+    lines = as_csv(TableExhibit("", ["", "@x", "y"], rows)).decode("utf-8-sig").splitlines()
+    assert lines == [",'@x,y", "'=1+1: a,-1234.5,0.9 (0.8 to 1)"]
+
+
 def test_methods_follow_the_protocol(results):
-    assert "holdout of 30 rows (30%, not stratified)" in methods(results)
+    assert "holdout of 30 rows (30%, not stratified)" in written(results)
     results.study.cv.repeats = 3
     results.study.group, results.data.groups = "patient", 32
     results.costs, results.left_out = [[0, 1], [5, 0]], ["kdb"]
@@ -116,7 +151,7 @@ def test_methods_follow_the_protocol(results):
         "a new method",
         "left out “kdb”",
     ]:
-        assert words in methods(results)
+        assert words in written(results)
 
 
 def test_results_come_back_from_their_file_as_they_were(results, tmp_path):

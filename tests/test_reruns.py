@@ -140,6 +140,7 @@ def test_a_new_kind_reruns_nothing(project):
         ("naive_bayes", "naive Bayes, "),
         ("knn_description", "It overfits"),
         ("graph_description", "added to every count"),
+        ("tables_description", "To score a case"),
     ],
 )
 def test_rewording_a_description_refits_nothing(project, summing_up, module, words):

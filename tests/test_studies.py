@@ -64,9 +64,9 @@ def test_the_built_in_studies_raise_no_check_and_a_second_run_does_nothing(built
     mammography = results_of(built_in / "mammography")
     expert = mammography.models["expert"]
     assert mammography.checks == results_of(built_in / "wdbc").checks == []
-    separated = [row[-1] == "Yes:" for row in table_of(expert, "questions")]
+    separated = [row.entries[-1].text == "Yes:" for row in expert.independence[0].rows]
     assert separated == [True, False, True, False, True, True]
-    assert "contradict none" in expert.findings[0].text
+    assert "contradict none" in expert.findings[-1].text
     assert not jobs_run(snakemake(built_in.parent))
 
 

@@ -20,7 +20,7 @@ from tenfold.errors import TenfoldError, located
 
 _BLOCK_CELLS = 2**18
 _CHEAP_CLIQUE = 2**12  # past this, rows with and without a gap are better done apart
-_ALMOST_NEVER = 1e-60
+ALMOST_NEVER = 1e-60
 
 
 class Factor(NamedTuple):
@@ -113,7 +113,7 @@ def _log_joint(
     result = np.empty((len(network.states[target]), rows))
     # Planning every batch first refuses an elimination that is too large before any work.
     for batch, codes, plan in list(_batches(network, target, evidence, rows, blanket_only)):
-        floor = _ALMOST_NEVER if blanket_only else 0.0
+        floor = ALMOST_NEVER if blanket_only else 0.0
         with np.errstate(divide="ignore"):
             tables = [_log_table(network, node, plan, floor) for node in plan.tables]
             step = max(_BLOCK_CELLS // plan.cells, 1)

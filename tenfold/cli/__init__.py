@@ -87,7 +87,9 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--profile", help="a Snakemake profile; `slurm` is built in")
 
     predict = command("predict", "Score new cases with a study's final model, as CSV.")
-    export = command("export", "Save a study's final network as BIF or XDSL.")
+    export = command(
+        "export", "Save a study as a calculator or a Word file, or its model as a file."
+    )
     for each in (predict, export):
         each.add_argument("results", type=Path, help="a study's results, such as results/wdbc")
         each.add_argument("--model", metavar="NAME", help="the default is the chosen model")
@@ -110,6 +112,11 @@ def _parser() -> argparse.ArgumentParser:
         "--missing", action="append", metavar="TEXT", help="one more marker of a missing value"
     )
     export.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="FILE", help="a .bif or .xdsl"
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="a calculator (.html), a paper (.docx), the model in full (.csv), or a .bif or .xdsl",
     )
     return parser

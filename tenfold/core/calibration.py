@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-_FLOOR = 1e-30  # a probability of 0 has no log
+FLOOR = 1e-30  # a probability of 0 has no log
 _LEAST_SLOPE = 1e-3  # a model that is worse than chance is silenced, not turned round
 
 
@@ -50,7 +50,7 @@ class Calibration(NamedTuple):
 
 
 def _logs(probabilities: np.ndarray) -> np.ndarray:
-    return np.log(np.maximum(probabilities, _FLOOR))
+    return np.log(np.maximum(probabilities, FLOOR))
 
 
 def _corrected(logs: np.ndarray, slope: float, offsets: np.ndarray) -> np.ndarray:

@@ -15,11 +15,15 @@ class Graph:
 
 
 @dataclass
-class Weights:
+class OddsRatios:
+    """As logs, for each class `against` one."""
+
     model: str
     terms: list[str]
     by_class: dict[str, list[float]]
-    form: Literal["weights"] = "weights"
+    against: str
+    margins: list[float]  # half of each 95% interval, if there is one class and they are known
+    form: Literal["odds ratios"] = "odds ratios"
 
 
 @dataclass
@@ -109,4 +113,4 @@ class Effects:
     form: Literal["effects"] = "effects"
 
 
-Drawing = Effects | Graph | Weights | Plots | Tallies
+Drawing = Effects | Graph | OddsRatios | Plots | Tallies

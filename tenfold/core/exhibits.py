@@ -1,6 +1,6 @@
 """What a report shows, as data. All text is plain; a page or a terminal gives it its form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from tenfold.core.drawings import Drawing
@@ -15,6 +15,10 @@ class Entry:
     below: str = ""  # a second line, such as an interval
     model: str | None = None  # marks the cell with this model's colour
     strong: bool = False
+
+    @property
+    def plain(self) -> str:
+        return joined(self.text, self.aside, f"({self.below})" if self.below else "")
 
 
 @dataclass
@@ -37,7 +41,23 @@ class TableExhibit:
     note: str = ""
     text_columns: int = 1  # the others hold numbers
     folded: bool = False  # for one that few readers need
+    most_across: int = 0  # a table with more columns of numbers is shown in parts
+    number: str = ""  # as in "Table 2", once it has its place in a report
     form: Literal["table"] = "table"
+
+    @property
+    def parts(self) -> list["TableExhibit"]:
+        """Each repeats the columns of text."""
+        names, step = self.text_columns, self.most_across or len(self.headings)
+
+        def part(start: int) -> TableExhibit:
+            def cut(cells: list) -> list:
+                return cells[:names] + cells[start : start + step]
+
+            rows = [Row(cut(row.cells), row.style) for row in self.rows]
+            return replace(self, headings=cut(self.headings), rows=rows)
+
+        return [part(start) for start in range(names, len(self.headings), step)] or [self]
 
 
 @dataclass
@@ -46,6 +66,7 @@ class FigureExhibit:
     title: str
     caption: str
     drawing: Drawing | None = None  # none for a figure that is drawn from the results themselves
+    number: str = ""
     form: Literal["figure"] = "figure"
 
 

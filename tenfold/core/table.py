@@ -45,6 +45,11 @@ class Column:
     def missing(self) -> np.ndarray:
         return np.isnan(self.values) if self.numeric else self.values == MISSING
 
+    @property
+    def zero_or_one(self) -> bool:
+        """Whether it is numeric, and says only yes or no."""
+        return self.numeric and bool(((self.values == 0) | (self.values == 1) | self.missing).all())
+
     def counts(self) -> np.ndarray:
         """Rows in each state."""
         return np.bincount(self.values + 1, minlength=len(self.labels) + 1)[1:]

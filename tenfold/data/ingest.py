@@ -8,6 +8,7 @@ import numpy as np
 from tenfold.core.storage import Record
 from tenfold.core.table import Column
 from tenfold.data.dataset import Dataset, check_columns
+from tenfold.data.networks import read_network
 from tenfold.data.reading.columns import FEATURE_KINDS, Profile
 from tenfold.data.reading.read import Reading
 from tenfold.data.sources import read_source
@@ -43,6 +44,7 @@ def to_dataset(reading: Reading, settings: Record, path: Path | None) -> Dataset
                     f"the {role} column {name!r} is empty in data rows "
                     f"{listing(rows[gaps].tolist(), 5)} (counted from 0). Give every row a {role}."
                 )
+    sampled = not isinstance(settings["table"], str)
     account = {
         "rows_read": reading.table.rows,
         "notes": reading.notes if isinstance(settings["table"], str) else [],
@@ -53,6 +55,7 @@ def to_dataset(reading: Reading, settings: Record, path: Path | None) -> Dataset
         "value_labels": {
             name: [*codes.values()] for name, codes in reading.codebook.values.items()
         },
+        "sampled_graph": read_network(path).graph if path and sampled else None,
         "schema": reading.schema,
     }
     if settings["group"]:

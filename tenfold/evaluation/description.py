@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tenfold.core.labels import in_order
 from tenfold.core.preparation import centres_and_spreads
-from tenfold.core.table import Column
+from tenfold.core.table import MISSING, Column
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
 from tenfold.evaluation.records import (
@@ -20,10 +21,13 @@ from tenfold.study.settings import Settings, View
 
 MAX_VIEW_ROWS = 1500
 _MAX_SUBGROUPS = 50
+_FEW_VALUES = 5
 
 
 def describe_data(dataset: Dataset, split: Split, settings: Settings) -> DataAccount:
     target, account = dataset.target, dataset.account
+    features = [by_class(column, target) for column in dataset.features]
+    gaps = (dataset.table[each.name].missing for each in features if any(each.missing))
     return DataAccount(
         rows_read=account["rows_read"],
         rows=dataset.table.rows,
@@ -37,16 +41,19 @@ def describe_data(dataset: Dataset, split: Split, settings: Settings) -> DataAcc
             ColumnAccount(each["name"], each["kind"], each["role"], each["missing"], each["merged"])
             for each in account["columns"]
         ],
-        by_class=[by_class(column, target) for column in dataset.features],
+        by_class=features,
         counts=[
             RowsAbove(c.column, c.above, int((dataset.table[c.column].values > c.above).sum()))
             for c in settings.counts
         ],
         views=[_scatter(view, dataset, split.pool) for view in settings.views],
+        incomplete_rows=int(np.count_nonzero(sum(gaps))),
+        zero_or_one=[f.name for f in features if f.states and dataset.table[f.name].zero_or_one],
     )
 
 
 def by_class(column: Column, target: Column) -> FeatureByClass:
+    column = _as_codes(column) if column.numeric else column
     parts = [column.take(target.values == label) for label in range(len(target.labels))]
     missing = [int(part.missing.sum()) for part in parts]
     if column.numeric:
@@ -55,6 +62,16 @@ def by_class(column: Column, target: Column) -> FeatureByClass:
         return FeatureByClass(column.name, missing, quartiles)
     counts = np.transpose([part.counts() for part in parts]).tolist()
     return FeatureByClass(column.name, missing, None, dict(zip(column.labels, counts, strict=True)))
+
+
+def _as_codes(column: Column) -> Column:
+    """A few whole numbers, such as 0 and 1, are categories: their quartiles would say nothing."""
+    for some in (column.values[:1000], column.values):  # the first rows nearly always settle it
+        values = np.unique(some[~np.isnan(some)])
+        if len(values) > _FEW_VALUES or (values % 1).any():
+            return column
+    codes = np.where(column.missing, MISSING, values.searchsorted(column.values))
+    return Column(column.name, codes, tuple(f"{value:z.15g}" for value in values))
 
 
 def _scatter(view: View, dataset: Dataset, pool: np.ndarray) -> Scatter:
@@ -91,5 +108,6 @@ def subgroups(dataset: Dataset, names: Sequence[str]) -> Iterator[Column]:
                 f"`subgroups:` needs columns of 1 to {_MAX_SUBGROUPS} categories, and {name!r} "
                 "is not one. Name another."
             )
+        column = column.recode(in_order(column.labels))
         codes = np.where(column.missing, len(column.labels), column.values)
         yield Column(name, codes, (*column.labels, "(missing)"))

@@ -4,24 +4,34 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tenfold.core.exhibits import Exhibit
+from tenfold.core.labels import Labels
 from tenfold.data.dataset import Dataset
 from tenfold.evaluation.records import Portrait
 from tenfold.models.base import Model
 from tenfold.models.description import ModelDescription
+from tenfold.models.formula_description import FormulaDescription
 from tenfold.models.saved import MODEL_FILE, load_model, part_folder
 from tenfold.study.parts import FINAL, part_names
 from tenfold.study.settings import Settings
 
 
 def describe_model(
-    results: Path, name: str, training: Dataset, settings: Settings, score: float
+    results: Path,
+    name: str,
+    training: Dataset,
+    settings: Settings,
+    score: float,
+    labels: Labels,
+    positive: str | None,
 ) -> ModelDescription:
     def saved(part: str) -> Model:
         return load_model(part_folder(results, name, part) / MODEL_FILE)
 
     final, parts = saved(FINAL), part_names(settings.cv.folds, settings.cv.repeats)
     training = final.prepared(final.options, training)
-    return final.Description(name, final, lambda: map(saved, parts), training, settings, score)
+    return final.Description(
+        name, final, lambda: map(saved, parts), training, settings, score, labels, positive
+    )
 
 
 def portray(described: ModelDescription) -> Portrait:
@@ -42,6 +52,10 @@ def portray(described: ModelDescription) -> Portrait:
         findings=list(described.findings()),
         checks=list(described.checks()),
         methods=list(described.methods()),
+        independence=list(described.independence()),
+        gaps=described.gaps,
+        references=list(described.references()),
+        has_formula=isinstance(described, FormulaDescription),
     )
 
 

@@ -189,6 +189,17 @@ class Portrait:
     findings: list[Finding]
     checks: list[Check]
     methods: list[str]
+    independence: list[Exhibit]
+    gaps: str
+    references: list[str]
+    has_formula: bool
+
+    @property
+    def kind_in_words(self) -> str:
+        """Its title, within a sentence."""
+        return (
+            self.title if self.title.startswith("Bayes") else self.title[0].lower() + self.title[1:]
+        )
 
 
 @dataclass
@@ -250,6 +261,8 @@ class DataAccount:
     by_class: list[FeatureByClass]
     counts: list[RowsAbove]
     views: list[Scatter]
+    incomplete_rows: int = 0  # with a gap in some feature
+    zero_or_one: list[str] = field(default_factory=list)  # features, by the table's names
 
 
 @dataclass

@@ -10,6 +10,7 @@ from typing import Self
 from pydantic import TypeAdapter
 
 from tenfold.core.exhibits import Check, Exhibit
+from tenfold.core.labels import Labels
 from tenfold.core.measures import MEASURES, Measure
 from tenfold.core.storage import write_text
 from tenfold.evaluation.records import (
@@ -47,6 +48,7 @@ class Overview:
     summary: list[Score]
     checks: list[Check]
     beats_baseline: bool | None = field(default=None, kw_only=True)  # of the chosen model
+    chosen_kind: str = field(default="", kw_only=True)  # in words
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -83,6 +85,9 @@ class Overview:
 
 @dataclass
 class Results(Overview):
+    """In the file, columns, categories and classes stand under their `labels`."""
+
+    labels: Labels
     provenance: Provenance
     positive: str | None
     costs: list[list[float]] | None  # [truth][decision]
@@ -108,6 +113,10 @@ class Results(Overview):
 
     def save(self, path: str | Path) -> None:
         write_text(path, _adapter(Results).dump_json(self).decode() + "\n")
+
+    @property
+    def target(self) -> str:
+        return self.labels.name(self.study.target)
 
     @property
     def metrics(self) -> list[str]:

@@ -18,6 +18,7 @@ from tenfold.evaluation.checks import check_baseline, check_calibration, check_d
 from tenfold.evaluation.description import describe_data, subgroups
 from tenfold.evaluation.estimates import Estimate, known
 from tenfold.evaluation.files import write_predictions, write_tables
+from tenfold.evaluation.labelling import labelled, labels_of
 from tenfold.evaluation.out_of_fold import OutOfFold
 from tenfold.evaluation.portraits import describe_model, portray, shared_exhibits
 from tenfold.evaluation.ranking import Ranking, compared_measures
@@ -49,7 +50,7 @@ class Summary:
         save_predictors(
             self.folder, models, results.chosen, results.classes, costs, positive, self._cuts
         )
-        results.save(self.folder / "results.json")
+        labelled(results).save(self.folder / "results.json")
 
     def _evaluate(self, file: BinaryIO, provenance: Provenance, left_out: list[str]) -> Results:
         settings, folds, card, training = self.settings, self._folds, self._card, self._training
@@ -57,9 +58,16 @@ class Summary:
         baseline = folds.baseline(training)
         scores[BASELINE] = card.add(BASELINE, "cv", baseline, self._ranked_by)
         ranking = Ranking(scores, settings, baseline)
+        labels = labels_of(settings, self.dataset)
         described = {
             name: describe_model(
-                self.folder, name, training, settings, scores[name][settings.metric].value
+                self.folder,
+                name,
+                training,
+                settings,
+                scores[name][settings.metric].value,
+                labels,
+                folds.positive,
             )
             for name in settings.models
         }
@@ -86,6 +94,8 @@ class Summary:
                 *check_calibration([row for row in card.summary if row.model == chosen]),
                 *(check for each in portraits.values() for check in each.checks),
             ],
+            chosen_kind=portraits[chosen].kind_in_words,
+            labels=labels,
             provenance=provenance,
             positive=folds.positive,
             costs=None if folds.costs is None else folds.costs.tolist(),

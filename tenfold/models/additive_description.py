@@ -1,20 +1,24 @@
 """What the report says and shows of an additive model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from tenfold.additive.terms import Axis, Term, importance
+from tenfold.additive.terms import Axis, Term, for_each_class, importance
+from tenfold.core import formulas
 from tenfold.core.drawings import Effect, Effects, Scale
 from tenfold.core.exhibits import Exhibit, FigureExhibit, Row, TableExhibit, joined
-from tenfold.models.description import Complexity, ModelDescription
+from tenfold.core.references import ADDITIVE
+from tenfold.models.description import Complexity
+from tenfold.models.formula_description import TOLERANCE, FormulaDescription
 
 _DRAWN_FEATURES, _DRAWN_PAIRS, _DRAWN_CLASSES, _DRAWN_STATES, _LISTED_TERMS = 18, 6, 4, 8, 60
 _VISIBLE = 0.01  # of the largest term; a smaller one would be drawn as a level line
 
 
-class AdditiveDescription(ModelDescription):
+class AdditiveDescription(FormulaDescription):
     title = "Additive model"
     complexity = Complexity(
         "O(c n b² + c b³) per round",
@@ -23,6 +27,8 @@ class AdditiveDescription(ModelDescription):
         ("b shapes that curves and pairs are made of",),
     )
     faster = "set its `pairs: 0`, or leave it out of `models:`"
+    gaps = "given a weight of its own, which is an average row’s if training had no such gap"
+    sources = (ADDITIVE,)
 
     @property
     def method(self) -> str:
@@ -32,6 +38,22 @@ class AdditiveDescription(ModelDescription):
             f"category and gap{f', and up to {pairs} pairs chosen by score tests' if pairs else ''}"
             ", each shrunk by a Gaussian prior whose variance is tuned by its marginal likelihood"
         )
+
+    @staticmethod
+    def formula(model: Any) -> formulas.Formula:
+        classes = formulas.Axis(model.target, model.classes)
+
+        def side(axis: Axis) -> formulas.Axis:
+            if states := model.features[axis.feature]:
+                return formulas.Axis(axis.feature, states, gap=True)
+            return formulas.Axis(axis.feature, points=axis.points.tolist(), gap=True)
+
+        def term(axes: Sequence[Axis], effects: np.ndarray) -> formulas.Term:
+            logs = for_each_class(effects)[: classes.size]
+            return formulas.Term([classes, *map(side, axes)], logs)
+
+        terms = [term(each.axes, each.effects) for each in model.additive.terms]
+        return formulas.Formula([term((), model.additive.intercepts), *terms])
 
     def exhibits(self) -> Iterator[Exhibit]:
         sizes = [importance(term.effects, term.counts) for term in self._ranked]
@@ -69,6 +91,17 @@ class AdditiveDescription(ModelDescription):
                 "The size of what a term adds to the log odds, over the training rows.",
                 folded=True,
             )
+        yield self.formula_table(
+            self.formula(self.model),
+            f"The curves, weights and pairs of {self.quoted}",
+            joined(
+                "To score a case, add up the line that fits it in each block. A measurement’s "
+                "term runs straight between the listed values, and level beyond them; it is "
+                f"within {TOLERANCE} of the model’s.",
+                self.from_log_odds,
+                self.recalibration,
+            ),
+        )
 
     @cached_property
     def _ranked(self) -> list[Term]:
@@ -77,7 +110,7 @@ class AdditiveDescription(ModelDescription):
     @property
     def _drawn_scores(self) -> tuple[list[int], list[str]]:
         """Which rows of a term's effects are drawn, and the classes that they speak for."""
-        classes = self.model.classes
+        classes = self.classes
         if len(classes) <= 2:
             return [0], [classes[-1]]
         commonest = np.argsort(-self.model.class_counts, kind="stable")[:_DRAWN_CLASSES]
@@ -85,7 +118,12 @@ class AdditiveDescription(ModelDescription):
 
     def _row(self, term: Term) -> Row:
         sizes = importance(term.effects, term.counts), abs(term.effects[:, term.counts > 0]).max()
-        return Row([term.name, *(f"{size:.2f}" for size in sizes)])
+        return Row(
+            [
+                " × ".join(self.labels.name(axis.feature) for axis in term.axes),
+                *(f"{size:.2f}" for size in sizes),
+            ]
+        )
 
     def _effect(self, term: Term, scores: list[int]) -> Effect:
         scales, places = zip(*(self._scale(term, axis) for axis in term.axes), strict=True)
@@ -102,12 +140,15 @@ class AdditiveDescription(ModelDescription):
         counts = np.moveaxis(term.counts, [a is axis for a in term.axes].index(True), 0)
         counts = counts.reshape(axis.size, -1).sum(axis=1)
         states, gap = self.model.features[axis.feature], len(axis.points)
+        feature = self.labels.with_unit(axis.feature)
         if states is None and len(axis.points) > 2:
             gaps = [gap] if counts[gap] and len(term.axes) == 1 else []
-            scale = Scale(axis.feature, axis.points.tolist(), ["(gap)"] if gaps else [])
+            scale = Scale(feature, axis.points.tolist(), ["(gap)"] if gaps else [])
             return scale, [*range(gap), *gaps]
         names = [*(states or (f"{point:g}" for point in axis.points)), "(gap)"]
         commonest = np.argsort(-counts, kind="stable")[: min(_DRAWN_STATES, (counts > 0).sum())]
         places = sorted(commonest.tolist())
         hidden = int((counts > 0).sum()) - len(places)
-        return Scale(axis.feature, [], [names[place] for place in places], hidden), places
+        return Scale(
+            feature, [], [self.labels.value(axis.feature, names[p]) for p in places], hidden
+        ), places

@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from tenfold.bayes.aode import Averager
+from tenfold.core.references import ONE_DEPENDENCE
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.models.base import Fitted
@@ -53,6 +54,8 @@ class AODE(DiscreteModel):
     class Description(ModelDescription):
         title = "Averaged one-dependence estimators"
         complexity = Complexity("O(n d²)", "O(c d²)", "O(c d² s²)", (STATES,))
+        gaps = "left out, so that only what is known counts"
+        sources = (ONE_DEPENDENCE,)
 
         @property
         def method(self) -> str:

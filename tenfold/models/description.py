@@ -9,8 +9,11 @@ from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 from tenfold.core.exhibits import Check, Exhibit, Finding
+from tenfold.core.labels import Labels
 from tenfold.core.wording import quoted, series, span
 from tenfold.data.dataset import Dataset
+
+FILLED = "filled with the training median, or the commonest category"
 
 Choices = dict[str, float]  # what tuning settled on. "features" counts those that it kept
 
@@ -34,6 +37,8 @@ class ModelDescription:
     title: ClassVar[str]
     complexity: ClassVar[Complexity]
     faster: ClassVar[str] = "leave it out of `models:`"  # the advice when it will be slow
+    gaps: ClassVar[str] = "left to the model"  # completes "A missing value is ..."
+    sources: ClassVar[tuple[str, ...]] = ()  # that the methods cite for this kind
 
     name: str
     model: Any  # the final one
@@ -41,6 +46,8 @@ class ModelDescription:
     training: Dataset  # the rows that the final model learned from
     settings: Any  # the study's
     score: float  # cross-validated, by the study's metric
+    labels: Labels  # under which a reader sees columns, categories and classes
+    positive: str | None
 
     @property
     def method(self) -> str:
@@ -72,13 +79,20 @@ class ModelDescription:
     def exhibits(self) -> Iterator[Exhibit]:
         yield from ()
 
+    def independence(self) -> Iterator[Exhibit]:
+        """Its answers to the study's `independence` questions."""
+        yield from ()
+
     @classmethod
     def shared_exhibits(cls, models: Sequence[Self]) -> Iterator[Exhibit]:
         """What shows all of a study's models of this kind together."""
         yield from ()
 
     def findings(self) -> Iterator[Finding]:
-        """For the top of the report. On each topic, only the best model's finding is shown."""
+        """For the top of the report. On each topic, only the best model's finding is shown.
+
+        On one of the report's own topics, such as "Result", the chosen model's is added to it.
+        """
         yield from ()
 
     def checks(self) -> Iterator[Check]:
@@ -87,6 +101,14 @@ class ModelDescription:
     def methods(self) -> Iterator[str]:
         """Sentences for the methods paragraph. Models that say the same say it once."""
         yield from ()
+
+    def references(self) -> Iterator[str]:
+        yield from self.sources
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """The model's, under their labels."""
+        return [self.labels.value(self.model.target, each) for each in self.model.classes]
 
     @cached_property
     def folds(self) -> list[FoldChoices]:
@@ -125,6 +147,5 @@ def _told(choices: Sequence[Choices]) -> str:
 
 def describe_preparation(scale: bool, tame: bool = False) -> str:
     scaling = "standardised" if scale else "unscaled"
-    gaps = "any gaps filled with the median or the commonest category"
-    ranks = ", and any long-tailed measurement replaced by the log odds of its rank" if tame else ""
-    return f"{scaling} features ({gaps}{ranks})"
+    ranks = " (any long-tailed measurement replaced by the log odds of its rank)" if tame else ""
+    return f"{scaling} features{ranks}"

@@ -1,12 +1,13 @@
 """What the report says of a model that has a graph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
 from tenfold.bayes.graph import d_separated, markov_blanket, reverse
 from tenfold.core.drawings import Graph
 from tenfold.core.exhibits import Entry, Exhibit, FigureExhibit, Row, TableExhibit, joined
+from tenfold.core.references import BINNING
 from tenfold.core.wording import UNKNOWN, counted, names
 from tenfold.models.description import ModelDescription
 
@@ -19,6 +20,18 @@ class GraphDescription(ModelDescription):
     def graph(self) -> dict[str, list[str]]:
         return self.model.network.graph
 
+    @cached_property
+    def _shown(self) -> dict[str, list[str]]:
+        return {self.labels.name(node): self._names(its) for node, its in self.graph.items()}
+
+    def _names(self, nodes: Iterable[str]) -> list[str]:
+        return [self.labels.name(node) for node in nodes]
+
+    def references(self) -> Iterator[str]:
+        yield from super().references()
+        if self.model.details["cuts"]:
+            yield BINNING
+
     def exhibits(self) -> Iterator[Exhibit]:
         nodes, edges = len(self.graph), sum(map(len, self.graph.values()))
         yield self._drawing(nodes, edges)
@@ -26,22 +39,24 @@ class GraphDescription(ModelDescription):
             yield TableExhibit(
                 f"The parents of every node of {self.quoted}",
                 ["Node", "Parents"],
-                [Row([n, " · ".join(its) or UNKNOWN]) for n, its in reverse(self.graph).items()],
+                [Row([n, " · ".join(its) or UNKNOWN]) for n, its in reverse(self._shown).items()],
                 text_columns=2,
                 folded=True,
             )
+
+    def independence(self) -> Iterator[Exhibit]:
         if self.settings.independence:
             yield TableExhibit(
-                "The study’s independence questions, by d-separation in this graph",
+                f"Independence in the graph of {self.quoted}",
                 ["Is", "independent of", "given", "Answer"],
                 [self._answer(question) for question in self.settings.independence],
                 text_columns=4,
             )
 
     def _drawing(self, nodes: int, edges: int) -> FigureExhibit:
-        target = self.model.target
-        blanket, read = markov_blanket(self.graph, target), {target, *self.training.feature_names}
-        unread = [node for node in self.graph if node not in read]
+        target, *features = self._names([self.model.target, *self.training.feature_names])
+        blanket, read = markov_blanket(self._shown, target), {target, *features}
+        unread = [node for node in self._shown if node not in read]
         caption = joined(
             f"It has {counted(nodes, 'node')} and {counted(edges, 'edge')}, each from a parent to "
             "a child.",
@@ -53,7 +68,7 @@ class GraphDescription(ModelDescription):
             if unread
             else "",
         )
-        drawing = Graph(self.name, self.graph, target, blanket, unread)
+        drawing = Graph(self.name, self._shown, target, blanket, unread)
         return FigureExhibit(self.figure, f"The graph of {self.quoted}", caption, drawing)
 
     def _answer(self, question: Any) -> Row:
@@ -64,7 +79,10 @@ class GraphDescription(ModelDescription):
             answer = Entry("Yes:", aside="d-separated", strong=True)
         else:
             answer = Entry("No:", aside="a path is open", strong=True)
-        return Row([", ".join(x), ", ".join(y), ", ".join(given) or "nothing", answer])
+        return Row([*map(self._listed, (x, y, given)), answer])
+
+    def _listed(self, nodes: Iterable[str]) -> str:
+        return ", ".join(self._names(nodes)) or "nothing"
 
 
 def describe_counting(model: Any) -> str:

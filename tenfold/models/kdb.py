@@ -18,6 +18,7 @@ from tenfold.bayes.binning import quantile_cuts
 from tenfold.bayes.counting import MAX_TABLE_CELLS
 from tenfold.bayes.graph import reverse
 from tenfold.bayes.inference import log_normalise
+from tenfold.core.references import K_DEPENDENCE
 from tenfold.core.storage import Record
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
@@ -111,6 +112,8 @@ class KDB(DiscreteModel):
             "O(n d² + n d p (c + log n))", "O(d p (c + log n))", "O(d p n) at most", (PARENTS,)
         )
         faster = "set its `depth` and `quantiles: []`, or leave it out of `models:`"
+        gaps = "left out, and a feature that depends on it falls back on fewer parents"
+        sources = (K_DEPENDENCE,)
 
         @property
         def method(self) -> str:

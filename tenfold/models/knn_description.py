@@ -1,7 +1,7 @@
 """What the report says of `kind: knn`: its sweep of k, and its elimination of features."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -21,10 +21,17 @@ from tenfold.core.exhibits import (
     paragraph,
 )
 from tenfold.core.measures import MEASURES
+from tenfold.core.references import NEIGHBOURS
 from tenfold.core.wording import UNKNOWN, count, counted, names, number, span
 from tenfold.knn.elimination import Step
 from tenfold.knn.sweep import Choice
-from tenfold.models.description import Choices, Complexity, ModelDescription, describe_preparation
+from tenfold.models.description import (
+    FILLED,
+    Choices,
+    Complexity,
+    ModelDescription,
+    describe_preparation,
+)
 
 _NEAR = 0.01  # a k within one point of the best accuracy fits well
 _MOST_FEATURES_DRAWN = 30
@@ -39,6 +46,8 @@ class KNNDescription(ModelDescription):
         ("k neighbours",),
     )
     faster = "set its `k`, switch `eliminate` off, or leave it out of `models:`"
+    gaps = FILLED
+    sources = (NEIGHBOURS,)
 
     @property
     def method(self) -> str:
@@ -74,6 +83,8 @@ class KNNDescription(ModelDescription):
         if peak is None or np.isnan(peak + self.score) or decided_otherwise:
             return
         seen = f"{number(peak, measure.name)} in {measure.title}"
+        if self.model.path:
+            seen += f" with {len(self.model.features):,} of the {self._feature_count:,} features"
         if measure.better(peak, than=self.score):
             yield f"The peak of tuning, {seen}, comes from the very rows that chose the settings."
         else:
@@ -87,7 +98,7 @@ class KNNDescription(ModelDescription):
         kept = ""
         if len(self.model.features) < self._feature_count and self.model.path:
             steadiest = sorted(self.model.features, key=lambda name: -self.survival[name])
-            listed = names(steadiest, 12 if len(steadiest) < 14 else 6)
+            listed = self._named(steadiest, 12 if len(steadiest) < 14 else 6)
             kept = f"Of the {count(self._feature_count)} features it kept {listed}."
         final = f"The final {self.quoted} model uses {self.settled}."
         yield Finding("Tuning", joined(final, kept, f"The folds chose {self.folds_settled}."))
@@ -125,6 +136,9 @@ class KNNDescription(ModelDescription):
     def _feature_count(self) -> int:
         return len(self.training.feature_names)
 
+    def _named(self, features: Iterable[str], limit: int) -> str:
+        return names(map(self.labels.name, features), limit)
+
     @cached_property
     def survival(self) -> Counter[str]:
         """How many folds kept each feature."""
@@ -148,7 +162,7 @@ class KNNDescription(ModelDescription):
     def _sweep_figure(self) -> FigureExhibit:
         ks, accuracy, _ = map(list, zip(*self.model.sweep, strict=True))
         best, training = self._best, self.model.details["training_accuracy"]
-        peak = f"peak: {number(best.accuracy)} at k = {best.k}"
+        peak = f"peak with all features: {number(best.accuracy)} at k = {best.k}"
         series = [
             Series("training rows", self.name, "guide", ks, training),
             Series("validation rows", self.name, "line", ks, accuracy),
@@ -205,12 +219,13 @@ class KNNDescription(ModelDescription):
         if self.kept_step is first:
             yield "No step did as well as the first, so every feature stays."
         else:
-            yield f"The best step has {_told(self.kept_step)}: {names(self.model.features, 40)}."
+            kept = self._named(self.model.features, 40)
+            yield f"The best step has {_told(self.kept_step)}: {kept}."
         steady = [n for n in self.training.feature_names if self.survival[n] == len(self.folds)]
         if len(steady) == self._feature_count:
             yield "Every fold kept every feature."
         elif steady:
-            yield f"Every fold kept {names(steady, 12)}."
+            yield f"Every fold kept {self._named(steady, 12)}."
         else:
             yield "No feature was kept by every fold, so read little into this particular set."
 
@@ -219,8 +234,20 @@ class KNNDescription(ModelDescription):
             folds = UNKNOWN if step.removed is None else count(self.survival[step.removed])
             figures = [count(step.left), count(step.choice.k), number(step.choice.accuracy), folds]
             style: Any = "chosen" if step is self.kept_step else "plain"
-            return Row([step.removed or "(none)", *figures], style)
+            return Row([self.labels.name(step.removed or "(none)"), *figures], style)
 
+        removed = {step.removed for step in self.model.path}
+        left = [name for name in self.training.feature_names if name not in removed]
+        last = [
+            Row(
+                [
+                    Entry(self.labels.name(name), aside="(left at the end)"),
+                    *[UNKNOWN] * 3,
+                    count(self.survival[name]),
+                ]
+            )
+            for name in left
+        ]
         return TableExhibit(
             f"Every step of the elimination for {self.quoted}",
             [
@@ -230,7 +257,9 @@ class KNNDescription(ModelDescription):
                 "Validation accuracy",
                 "Folds that kept it",
             ],
-            [row(step) for step in self.model.path],
+            [*map(row, self.model.path), *last],
+            "The line in bold is the step that the final model kept: it has the features listed "
+            "below that line.",
             folded=True,
         )
 
@@ -278,5 +307,12 @@ def _survival_figure(models: Sequence[KNNDescription]) -> FigureExhibit:
         "to chance, or to standing in for a similar one.",
         "Only the steadiest features are drawn." if len(drawn) < len(features) else "",
     )
-    drawing = Tallies(drawn, panels, folds, f"Folds, of {folds}", "in the final model", "not in it")
+    drawing = Tallies(
+        [*map(models[0].labels.name, drawn)],
+        panels,
+        folds,
+        f"Folds, of {folds}",
+        "in the final model",
+        "not in it",
+    )
     return FigureExhibit("survival", "How often each feature survived", caption, drawing)

@@ -10,15 +10,12 @@ import numpy as np
 
 from tenfold.additive.linear import ridge
 from tenfold.additive.terms import for_each_class
-from tenfold.core.drawings import Weights
-from tenfold.core.exhibits import Exhibit, FigureExhibit
 from tenfold.core.preparation import Matrix, Preparation
 from tenfold.core.table import Table
 from tenfold.core.taming import tamed, wild_ranks
 from tenfold.data.dataset import Dataset
 from tenfold.models.base import Fitted, Model
-from tenfold.models.description import Choices, Complexity, ModelDescription, describe_preparation
-from tenfold.models.graph_description import STATES
+from tenfold.models.logistic_description import LogisticDescription
 from tenfold.study.options import Options, Shape, Tuning
 
 
@@ -37,6 +34,7 @@ class LogisticOptions(Options):
 class Logistic(Model):
     kind = "logistic"
     options_type = LogisticOptions
+    Description = LogisticDescription
 
     @classmethod
     def fit(cls, options: LogisticOptions, training: Dataset, tuning: Tuning) -> Fitted:
@@ -52,18 +50,18 @@ class Logistic(Model):
         arrays = {"slopes": slopes, "intercepts": intercepts, **preparation._asdict()}
         return Fitted(training.feature_names, {"C": variance, "ranks": ranks}, arrays)
 
-    def _values(self, table: Table) -> np.ndarray:
+    def values(self, table: Table) -> np.ndarray:
         return Matrix.of(tamed(table, self.details.get("ranks", {}))).values  # format 1 has none
 
     def log_probabilities(self, table: Table) -> np.ndarray:
-        places, values = Preparation.among(self.arrays).terms(self._values(table))
+        places, values = Preparation.among(self.arrays).terms(self.values(table))
         scores = self.arrays["intercepts"][:, None].repeat(table.rows, axis=1)
         for place, value in zip(places.T, values.T, strict=True):
             scores += self.arrays["slopes"].take(place, axis=1) * value
         return scores - np.logaddexp.reduce(scores)
 
     def without_each(self, table: Table, informed: np.ndarray) -> Iterator[np.ndarray]:
-        preparation, values = Preparation.among(self.arrays), self._values(table)
+        preparation, values = Preparation.among(self.arrays), self.values(table)
         known, unknown = preparation.terms(values), preparation.terms(values[:1] * np.nan)
         for column in range(len(table.names)):
             added, filled = (
@@ -71,36 +69,3 @@ class Logistic(Model):
                 for places, terms in (known, unknown)
             )
             yield informed - added + filled
-
-    class Description(ModelDescription):
-        title = "Logistic regression"
-        complexity = Complexity(
-            "O(n c d) per iteration", "O(c d)", "O(n d) to learn; O(c d s) saved", (STATES,)
-        )
-
-        @property
-        def method(self) -> str:
-            options = self.model.options
-            penalty = f"C = {options.C:g}" if options.C else "tuned by its marginal likelihood"
-            features = describe_preparation(scale=True, tame=options.tame)
-            return f"logistic regression with an L2 penalty ({penalty}) on {features}"
-
-        def choices(self, model: "Logistic") -> Choices:
-            return {} if model.options.C else {"C": float(f"{model.details['C']:.2g}")}
-
-        def exhibits(self) -> Iterator[Exhibit]:
-            ranks = self.model.details["ranks"]
-            terms = [
-                term
-                for name, states in self.model.features.items()
-                for term in [f"{name} = {state}" for state in states or ()]
-                or [f"{name} (rank)" if name in ranks else name]
-            ]
-            slopes = zip(self.model.classes, self.model.arrays["slopes"].tolist(), strict=True)
-            yield FigureExhibit(
-                self.figure,
-                f"The weights of {self.quoted}",
-                "A number’s weight is for a rise of one standard deviation, and a category’s for "
-                "being in it. Correlated features share their weight, and no weight shows a cause.",
-                Weights(self.name, terms, dict(slopes)),
-            )

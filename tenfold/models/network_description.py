@@ -5,15 +5,22 @@ from functools import cached_property
 
 from tenfold.bayes.counting import Counts
 from tenfold.bayes.independence import Test, implied_tests
-from tenfold.core.exhibits import Exhibit, Finding, Row, TableExhibit, paragraph
+from tenfold.core.exhibits import Exhibit, Finding, Row, TableExhibit, joined, paragraph
 from tenfold.core.multiplicity import LEVEL
+from tenfold.core.references import BAYESIAN_NETWORKS
 from tenfold.core.wording import amount, count, counted, number, p_value, quoted
 from tenfold.models.description import Complexity
 from tenfold.models.expert import Disagreement, disagreements
-from tenfold.models.graph_description import PARENTS, STATES, GraphDescription, describe_counting
+from tenfold.models.graph_description import PARENTS, STATES, describe_counting
+from tenfold.models.tables_description import TablesDescription
+
+_HEAD_START = (
+    "Its graph is the very one that made these simulated rows, so it has a head start that real "
+    "cases would not give it."
+)
 
 
-class NetworkDescription(GraphDescription):
+class NetworkDescription(TablesDescription):
     title = "Bayesian network"
     complexity = Complexity(
         "O(n d p); a search adds O(n d + d³ log d) per step",
@@ -22,6 +29,7 @@ class NetworkDescription(GraphDescription):
         (STATES, PARENTS, "b nodes in the class’s Markov blanket"),
     )
     faster = "give it a `graph`, or drop columns"
+    sources = (BAYESIAN_NETWORKS,)
 
     @property
     def method(self) -> str:
@@ -67,8 +75,11 @@ class NetworkDescription(GraphDescription):
     def _placed(self, each: Disagreement) -> tuple[str, str]:
         """The state, and the context in which the two disagree."""
         states, parents = self.model.network.states, self.model.network.parents[each.node]
-        given = (f"{p} = {states[p][code]}" for p, code in zip(parents, each.context, strict=True))
-        return f"{each.node} = {states[each.node][each.state]}", ", ".join(given)
+
+        def told(node: str, code: int) -> str:
+            return f"{self.labels.name(node)} = {self.labels.value(node, states[node][code])}"
+
+        return told(each.node, each.state), ", ".join(map(told, parents, each.context))
 
     def _disagreement_table(self) -> TableExhibit:
         rows = []
@@ -99,22 +110,34 @@ class NetworkDescription(GraphDescription):
         )
 
     def exhibits(self) -> Iterator[Exhibit]:
+        if self._made_the_rows:
+            yield paragraph(_HEAD_START)
         yield from super().exhibits()
         if self.disagreements:
             yield self._disagreement_table()
         if self.failed:
             yield paragraph(self._verdict, "Each failure suggests a missing edge.")
             yield TableExhibit(
-                "Implied independencies that fail",
+                f"Independencies that {self.quoted} implies, and that fail",
                 ["Node", "Node", "Given", "Chi-square", "Degrees of freedom", "Adjusted p"],
-                [_row(test) for test in self.failed],
+                [self._row(test) for test in self.failed],
                 text_columns=3,
                 folded=len(self.failed) > 30,
             )
         elif self.tests:
             yield paragraph(self._verdict, "That does not prove the graph right.")
 
+    @property
+    def _made_the_rows(self) -> bool:
+        def edges(graph: dict[str, list[str]] | None) -> set[tuple[str, str]]:
+            return {(node, child) for node, its in (graph or {}).items() for child in its}
+
+        source = self.training.account["sampled_graph"]
+        return source is not None and edges(source) == edges(self.model.options.graph)
+
     def findings(self) -> Iterator[Finding]:
+        if self._made_the_rows:
+            yield Finding("Result", _HEAD_START)
         for worst in self.disagreements[:1]:
             state, given = self._placed(worst)
             yield Finding(
@@ -124,7 +147,8 @@ class NetworkDescription(GraphDescription):
                 f"{counted(worst.rows, 'row')}, where it expects {number(worst.expected)}.",
             )
         if self.tests:
-            yield Finding("Given graph", self._verdict)
+            moot = "That graph made the rows, so this says nothing of real cases."
+            yield Finding("Given graph", joined(self._verdict, moot if self._made_the_rows else ""))
 
     def methods(self) -> Iterator[str]:
         if self.tests:
@@ -133,7 +157,6 @@ class NetworkDescription(GraphDescription):
                 "chi-square, Holm-adjusted."
             )
 
-
-def _row(test: Test) -> Row:
-    figures = [amount(test.chi_square), count(test.freedom), p_value(test.p_holm)]
-    return Row([test.x, test.y, ", ".join(test.given) or "nothing", *figures])
+    def _row(self, test: Test) -> Row:
+        figures = [amount(test.chi_square), count(test.freedom), p_value(test.p_holm)]
+        return Row([*self._names([test.x, test.y]), self._listed(test.given), *figures])

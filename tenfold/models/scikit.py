@@ -15,11 +15,12 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 import numpy as np
 
 from tenfold.core.preparation import Matrix, Preparation
+from tenfold.core.references import SCIKIT_LEARN
 from tenfold.core.table import Table
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError, TenfoldWarning, listing, unknown
 from tenfold.models.base import Fitted, Model
-from tenfold.models.description import Complexity, ModelDescription, describe_preparation
+from tenfold.models.description import FILLED, Complexity, ModelDescription, describe_preparation
 from tenfold.study.options import Options, Shape, Tuning
 
 
@@ -159,6 +160,8 @@ class ScikitLearn(Model):
     class Description(ModelDescription):
         title = "Scikit-learn classifier"
         complexity = Complexity("as in scikit-learn", "as in scikit-learn", "as in scikit-learn")
+        gaps = FILLED
+        sources = (SCIKIT_LEARN,)
 
         @property
         def method(self) -> str:

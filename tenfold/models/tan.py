@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from tenfold.bayes.counting import MAX_TABLE_CELLS
 from tenfold.bayes.structure import tan
+from tenfold.core.references import BAYES_CLASSIFIERS
 from tenfold.data.dataset import Dataset
 from tenfold.models.base import Fitted
 from tenfold.models.description import Complexity
 from tenfold.models.discrete import NetworkModel, SmoothingOptions, bin_training
-from tenfold.models.graph_description import STATES, GraphDescription, describe_counting
+from tenfold.models.graph_description import STATES, describe_counting
+from tenfold.models.tables_description import TablesDescription
 from tenfold.study.options import Shape, Tuning
 
 
@@ -33,11 +35,12 @@ class TAN(NetworkModel):
         parents = tan(binned.counts, training.target_name, binned.features)
         return cls.fit_tables(binned, parents, options.alpha)
 
-    class Description(GraphDescription):
+    class Description(TablesDescription):
         title = "Tree-augmented naive Bayes"
         complexity = Complexity(
             "O(n d² + c d² s²)", "O(c d); O(c d s²) with gaps", "O(d² + c d s²)", (STATES,)
         )
+        sources = (BAYES_CLASSIFIERS,)
 
         @property
         def method(self) -> str:

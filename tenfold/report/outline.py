@@ -1,8 +1,18 @@
 """The body of a report: its sections, and the exhibits in each."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
-from tenfold.core.exhibits import Entry, Exhibit, FigureExhibit, Heading, joined, paragraph
+from tenfold.core.exhibits import (
+    Entry,
+    Exhibit,
+    FigureExhibit,
+    Heading,
+    TableExhibit,
+    joined,
+    paragraph,
+)
 from tenfold.core.wording import capital, count, estimate, quoted, split_title
 from tenfold.evaluation.records import Portrait
 from tenfold.evaluation.results import Results
@@ -21,17 +31,29 @@ def sections(results: Results) -> dict[str, list[Exhibit]]:
         "Validation": _validation(results),
         "Features": _features(results),
         "Models": _models(results),
+        "Independence": _independence(results),
         "Complexity": [complexity(results)],
     }
-    return {name: exhibits for name, made in every.items() if (exhibits := list(made))}
+    counts: Counter[str] = Counter()
+
+    def numbered(exhibit: Exhibit) -> Exhibit:
+        if not isinstance(exhibit, TableExhibit | FigureExhibit):
+            return exhibit
+        series = "Figure "
+        if isinstance(exhibit, TableExhibit):
+            series = "Table S" if exhibit.folded else "Table "
+        counts[series] += 1
+        return replace(exhibit, number=f"{series}{counts[series]}")
+
+    return {name: shown for name, made in every.items() if (shown := list(map(numbered, made)))}
 
 
 def _data(results: Results) -> Iterator[Exhibit]:
     account = results.data
     yield paragraph(*rows_and_columns(results))
-    yield data.roles(account)
+    yield data.features_by_class(results)
+    yield data.roles(results)
     yield data.mended_cells(account)
-    yield from data.features_by_class(results)
     if account.views:
         outside = " outside the holdout" if account.holdout_rows else ""
         thinned = any(len(view.labels) < account.cv_rows for view in account.views)
@@ -115,7 +137,7 @@ def _mistakes(results: Results) -> Iterator[Exhibit]:
         "is a larger share of its true class.",
     )
     if len(results.classes) > 2:
-        yield from scores.recall_by_class(results)
+        yield scores.recall_by_class(results)
 
 
 def _sites(results: Results) -> Iterator[Exhibit]:
@@ -176,6 +198,15 @@ def _models(results: Results) -> Iterator[Exhibit]:
         yield paragraph(*_about_model(results, model))
         yield from model.exhibits
     yield from results.shared_exhibits
+
+
+def _independence(results: Results) -> Iterator[Exhibit]:
+    if answers := [each for model in results.models.values() for each in model.independence]:
+        yield paragraph(
+            "Each answer is read off a model’s graph, by d-separation. It says what that model "
+            "assumes, and is no test of the data."
+        )
+        yield from answers
 
 
 def _about_model(results: Results, model: Portrait) -> Iterator[str]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 from pydantic import ValidationError
 
 from tenfold.core import wording
@@ -19,7 +20,8 @@ from tenfold.core.storage import write_text
 from tenfold.evaluation.results import Overview, Results
 from tenfold.report.figures.palette import look
 from tenfold.report.outline import sections
-from tenfold.report.text.findings import findings, headline, tiles
+from tenfold.report.spreadsheet import as_csv
+from tenfold.report.text.findings import SIMULATED, findings, headline, subtitle, tiles
 from tenfold.report.text.methods import methods
 
 _LIBRARIES = ("snakemake", "numpy", "scipy", "scikit-learn", "pyarrow", "matplotlib", "seaborn")
@@ -27,25 +29,33 @@ _FILE_KEYS = ("table", "external")
 
 
 class Picture(NamedTuple):
-    source: str
+    svg: str
+    png: str
     width: int  # in CSS pixels
     height: int
 
     @classmethod
     def read(cls, path: Path) -> "Picture":
-        svg = path.read_bytes()
+        svg, png = path.read_bytes(), path.with_suffix(".png").read_bytes()
         width, height = (round(float(n) * 4 / 3) for n in re.findall(rb'="([\d.]+)pt"', svg)[:2])
-        return cls(f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}", width, height)
+        return cls(_address("image/svg+xml", svg), _address("image/png", png), width, height)
+
+
+def _address(media_type: str, contents: bytes) -> Markup:
+    return Markup(f"data:{media_type};base64,{base64.b64encode(contents).decode()}")
 
 
 def report_page(results: Results, figures: Iterable[Path]) -> str:
     study = results.study.model_dump()
     study |= {key: _without_folder(study[key]) for key in _FILE_KEYS}
-    return _render(
+    return render(
         "report.html",
         results=results,
         study=study,
         pictures={path.stem: Picture.read(path) for path in figures if path.suffix == ".svg"},
+        csv_address=lambda table: _address("text/csv", as_csv(table)),
+        subtitle=subtitle(results),
+        simulated=SIMULATED,
         findings=findings(results),
         methods=methods(results),
         external_files={n: _without_folder(e.table) for n, e in results.study.externals.items()},
@@ -64,7 +74,7 @@ def write_index(page: Path, results_files: Iterable[Path]) -> None:
     for path in results_files:
         with suppress(ValidationError):  # another workflow may keep its own results beside ours
             studies[path.parent.name] = Overview.load(path)
-    write_text(page, _render("index.html", studies=studies, headline=headline))
+    write_text(page, render("index.html", studies=studies, headline=headline))
 
 
 def remove_stale_figures(current: Iterable[Path], optional: Iterable[str]) -> None:
@@ -89,7 +99,7 @@ def _versions() -> dict[str, str]:
     return {"Python": platform.python_version()} | libraries
 
 
-def _render(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,

@@ -13,7 +13,8 @@ _NO_EFFECT = re.compile(r"^__version__ = .*|^KINDS = \{[^}]*\}", re.MULTILINE)
 # A kind's nested class `Description`, and the imports that serve it.
 _DESCRIBING = re.compile(
     r"^    class Description\b.*\n( {8}.*\n|\n)*"
-    r"|^from tenfold\.[\w.]*(description|drawings|exhibits|wording) import (\([^)]*\)|.*)\n",
+    r"|^from tenfold\.[\w.]*(description|drawings|exhibits|formulas|references|wording)"
+    r" import (\([^)]*\)|.*)\n",
     re.MULTILINE,
 )
 # The libraries that shape results, by the name under which they are imported.

@@ -7,6 +7,7 @@ from pathlib import Path
 from tenfold.bayes.graph import check_disjoint
 from tenfold.errors import TenfoldError, listing
 from tenfold.models.baseline import BASELINE
+from tenfold.models.formula_description import FormulaDescription
 from tenfold.models.kinds import KINDS, model_class
 from tenfold.study.file import StudyFile, parse_options
 from tenfold.study.options import ModelSpec
@@ -61,7 +62,16 @@ def load_study(path: Path) -> Study:
             check_disjoint(question.x, question.given, question.y)
             if not any(spec.options.has_graph for spec in models.values()):
                 raise TenfoldError("no model has a graph to ask. Add one of kind `network`.")
-    return Study(file, settings, models)
+    study = Study(file, settings, models)
+    if settings.calculator and not has_calculator(study):
+        with file.at("calculator"):
+            raise TenfoldError("no model has a calculator. Add one of kind additive or logistic.")
+    return study
+
+
+def has_calculator(study: Study) -> bool:
+    kinds = (model_class(spec.kind) for spec in study.models.values())
+    return any(issubclass(kind.Description, FormulaDescription) for kind in kinds)
 
 
 def _check_split_name(name: str) -> None:

@@ -146,6 +146,16 @@ External = Annotated[
 ]
 
 
+def _named(label: Any) -> Any:
+    return label if isinstance(label, dict | Label) else {"name": label}
+
+
+class Label(Section):
+    name: str | None = None
+    unit: str | None = None
+    values: dict[str, str] = {}
+
+
 class Settings(Section):
     """The keys of a study file."""
 
@@ -180,6 +190,8 @@ class Settings(Section):
     independence: Several[Question] = []
     counts: Several[Count] = []
     views: Several[View] = []
+    labels: dict[str, Annotated[Label, BeforeValidator(_named)]] = {}
+    calculator: bool = False
 
     @model_validator(mode="after")
     def _cost_is_priced(self) -> Self:

@@ -82,6 +82,7 @@ class Study:
             "cv": settings.cv.by,
             "holdout": settings.splitting_columns["time"],
             "independence": [n for q in settings.independence for n in (*q.x, *q.y, *q.given)],
+            "labels": list(settings.labels),
             **self.numbers_needed,
         }
         for key, names in named.items():
@@ -107,6 +108,8 @@ class Study:
         costs = self.settings.costs
         mistakes = [name for each in costs.values() if isinstance(each, dict) for name in each]
         named: Record = {"positive": [self.settings.positive], "costs": [*costs, *mistakes]}
+        if label := self.settings.labels.get(self.settings.target):
+            named["labels"] = list(label.values)
         for key, names in named.items():
             with self.file.at(key):
                 for name in names:

@@ -5,20 +5,20 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from tenfold.core.drawings import Effects, Graph, Plots, Tallies, Weights
+from tenfold.core.drawings import Effects, Graph, OddsRatios, Plots, Tallies
 from tenfold.core.exhibits import FigureExhibit
 from tenfold.evaluation.results import Results
 from tenfold.report.figures.effects import effects_figure
 from tenfold.report.figures.graphs import graph_figure
+from tenfold.report.figures.odds_ratios import odds_ratios_figure
 from tenfold.report.figures.plots import plots_figure, tallies_figure
-from tenfold.report.figures.weights import weights_figure
 
 _DRAWERS: dict[type, Callable[[Results, Any], Figure]] = {
     Effects: effects_figure,
     Graph: graph_figure,
     Plots: plots_figure,
     Tallies: tallies_figure,
-    Weights: weights_figure,
+    OddsRatios: odds_ratios_figure,
 }
 
 

@@ -6,17 +6,22 @@ labels that vary is much quicker.
 
 import io
 import math
+import zlib
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from PIL import Image
 
 from tenfold.core.measures import MEASURES
 from tenfold.core.storage import replacing, write_text
@@ -26,6 +31,7 @@ from tenfold.report.figures.palette import FAINT, GREY, INK, MUTED, look
 
 WIDTH = 6.8  # inches: a page between its margins
 _LINE = 0.21
+_DPI = 300
 _CHINESE = {"Noto Sans CJK JP", "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC"}
 _FONTS = ["DejaVu Sans", *sorted(_CHINESE.intersection(fontManager.get_font_names()))[:1]]
 _SVG_FONTS = "Helvetica, Arial, sans-serif"  # narrower than the font that labels are measured in
@@ -33,6 +39,7 @@ _STYLE: dict[Any, Any] = {
     "font.family": _FONTS,
     "font.size": 9,
     "text.color": INK,
+    "text.hinting": "no_hinting",
     "text.parse_math": False,
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
@@ -66,9 +73,12 @@ SQUARE: Style = {"marker": "s", "markersize": 9, "linestyle": ""}
 
 def text_width(labels: Iterable[str], size: float = 9) -> float:
     """Of the widest, in inches."""
-    font = FontProperties(size=size)
-    measure = text_to_path.get_text_width_height_descent
-    return max((measure(label, font, False)[0] for label in labels), default=0) / 72
+    return max(map(_width_in_ems, labels), default=0) * size / 72
+
+
+@cache
+def _width_in_ems(label: str) -> float:
+    return text_to_path.get_text_width_height_descent(label, FontProperties(size=1), False)[0]
 
 
 def fitted(label: str, width: float, size: float = 9) -> str:
@@ -189,4 +199,15 @@ def save(figure: Figure, paths: Iterable[str]) -> None:
             write_text(path, svg.getvalue().replace(f"family: {fonts}", f"family: {_SVG_FONTS}"))
         else:
             with replacing(path) as draft:
-                figure.savefig(draft, format="png", dpi=150, metadata={"Software": None})
+                draft.write_bytes(as_png(figure))
+
+
+def as_png(figure: Figure) -> bytes:
+    """Without transparency, and packed by runs of one colour: twice as fast as `savefig`."""
+    figure.set_dpi(_DPI)
+    surface = FigureCanvasAgg(figure)
+    surface.draw()
+    image = Image.fromarray(np.asarray(surface.buffer_rgba())).convert("RGB")
+    png = io.BytesIO()
+    image.save(png, "png", dpi=(_DPI, _DPI), compress_type=zlib.Z_RLE)
+    return png.getvalue()

@@ -12,12 +12,16 @@ _ROLES = ("target", "group", "site", "time", "feature", "dropped", "left out")
 _MOST_FEATURES, _MOST_STATES = 200, 12
 
 
-def roles(data: DataAccount) -> TableExhibit:
-    rows = []
+def roles(results: Results) -> TableExhibit:
+    def named(column: str) -> str:
+        shown = results.labels.name(column)
+        return column if shown == column else f"{column} ({shown})"
+
+    data, rows = results.data, []
     for role in _ROLES:
         columns = [column for column in data.columns if column.role == role]
         for kind in sorted({column.kind for column in columns}):
-            listed = [column.name for column in columns if column.kind == kind]
+            listed = [named(column.name) for column in columns if column.kind == kind]
             rows.append(Row([capital(role), f"{kind} ({count(len(listed))})", " · ".join(listed)]))
     return TableExhibit(
         "The role of every column",
@@ -62,36 +66,29 @@ def single_features(results: Results) -> Iterator[TableExhibit]:
         yield TableExhibit(caption, ["Feature", "AUC"], rows, note, folded=len(rows) > 20)
 
 
-def features_by_class(results: Results) -> Iterator[TableExhibit]:
-    """One table for every few classes."""
-    features, several = (
-        results.data.by_class[:_MOST_FEATURES],
-        len(results.classes) > CLASSES_ACROSS,
-    )
+def features_by_class(results: Results) -> TableExhibit:
+    features, totals = results.data.by_class[:_MOST_FEATURES], results.data.class_counts
     note = (
         "All kept rows. Numbers: median (lower to upper quartile). "
         "Categories: rows (share of the class)."
     )
     if len(features) < results.feature_count:
         note += f" The first {len(features)} features are shown."
-    for start in range(0, len(results.classes), CLASSES_ACROSS):
-        shown = slice(start, start + CLASSES_ACROSS)
-        labels, totals = results.classes[shown], results.data.class_counts[shown]
-        rows = [Row(["Rows", *map(count, totals)])]
-        rows += [row for feature in features for row in feature_rows(feature, shown, totals)]
-        which = f": {quoted(labels[0])} to {quoted(labels[-1])}" if several else ""
-        folded = several or len(rows) > 70
-        yield TableExhibit(f"Features by class{which}", ["", *labels], rows, note, folded=folded)
+    rows = [Row(["Rows", *map(count, totals)])]
+    rows += [row for feature in features for row in feature_rows(feature, totals)]
+    folded = len(totals) > CLASSES_ACROSS or len(rows) > 100
+    headings = ["Feature", *results.classes]
+    return TableExhibit("Features by class", headings, rows, note, folded=folded, most_across=5)
 
 
-def feature_rows(feature: FeatureByClass, shown: slice, totals: list[int]) -> Iterator[Row]:
+def feature_rows(feature: FeatureByClass, totals: list[int]) -> Iterator[Row]:
     def shares(label: str, counts: list[int]) -> Row:
-        pairs = zip(counts[shown], totals, strict=True)
-        cells = (Entry(count(n), aside=f"({n / (total or 1):.0%})") for n, total in pairs)
+        pairs = zip(counts, totals, strict=True)
+        cells = (Entry(count(n), aside=f"({n / (total or 1):.1%})") for n, total in pairs)
         return Row([label, *cells], "indented")
 
     if feature.quartiles is not None:
-        yield Row([feature.name, *map(_median, feature.quartiles[shown])])
+        yield Row([feature.name, *map(_median, feature.quartiles)])
     else:
         states = feature.states
         commonest = set(sorted(states, key=lambda state: -sum(states[state]))[:_MOST_STATES])

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from tenfold.core.calibration_measures import SLOPE
 from tenfold.core.exhibits import Entry, Row, TableExhibit, joined
 from tenfold.core.measures import MEASURES, RATES
 from tenfold.core.wording import (
     Estimated,
+    capital,
     count,
     interval,
     measure_heading,
@@ -18,8 +20,6 @@ from tenfold.core.wording import (
 from tenfold.evaluation.records import UNCLEAR, Comparison, Confusion, SubgroupScore
 from tenfold.evaluation.results import Results
 from tenfold.report.text.methods import interval_methods
-
-_MODELS_ACROSS = 8
 
 
 def headline_scores(results: Results) -> TableExhibit:
@@ -174,22 +174,50 @@ def _subgroup_rows(scores: Sequence[SubgroupScore], metrics: Sequence[str]) -> I
             yield Row([subgroup, count(rows), *cells], "indented")
 
 
-def recall_by_class(results: Results) -> Iterator[TableExhibit]:
+def recall_by_class(results: Results) -> TableExhibit:
     sizes = dict(zip(results.classes, results.data.cv_class_counts, strict=True))
-    for start in range(0, len(results.models), _MODELS_ACROSS):
-        models = list(results.models)[start : start + _MODELS_ACROSS]
-        rows = [
-            Row(
-                [
-                    label,
-                    count(sizes[label]),
-                    *(number(results.rate(m, label).value) for m in models),
-                ]
-            )
-            for label in results.hardest
-        ]
-        caption = "Cross-validated recall, hardest class first"
-        yield TableExhibit(caption, ["Class", "Rows", *models], rows, folded=len(sizes) > 30)
+    rows = [
+        Row(
+            [
+                label,
+                count(sizes[label]),
+                *(number(results.rate(m, label).value) for m in results.models),
+            ]
+        )
+        for label in results.hardest
+    ]
+    caption, headings = (
+        "Cross-validated recall, hardest class first",
+        ["Class", "Rows", *results.models],
+    )
+    return TableExhibit(caption, headings, rows, folded=len(sizes) > 30, most_across=9)
+
+
+def performance(results: Results, model: str) -> TableExhibit:
+    """Of one model, wherever it was tested."""
+    splits = [each.split for each in results.confusion if each.model == model]
+    metrics = [*results.leading_metrics, *([] if results.positive is None else [SLOPE.name])]
+    rows = [Row(["Rows", *(count(results.score(model, split=split).rows) for split in splits)])]
+    for metric in metrics:
+        scores = (results.score(model, metric, split) for split in splits)
+        rows.append(Row([measure_heading(metric), *map(measured, scores)]))
+    if results.positive is None:
+        shown = {f"Sensitivity: {label}": (label, "sensitivity") for label in results.classes}
+    else:
+        shown = {measure_heading(rate): (results.positive, rate) for rate in RATES}
+    for heading, (label, rate) in shown.items():
+        rates = (results.rate(model, label, rate, split) for split in splits)
+        rows.append(Row([heading, *map(measured, rates)]))
+    note = joined(
+        "On rows that the model had not learned from, with 95% intervals. Lower is better where "
+        "there is an arrow.",
+        ""
+        if results.positive is None
+        else f"Rates are for {quoted(results.positive)}; PPV and NPV are the positive and negative "
+        "predictive values.",
+    )
+    headings = ["Measure", *(capital(split_title(split)) for split in splits)]
+    return TableExhibit("How well it did", headings, rows, note)
 
 
 def scored_on(results: Results, each: Confusion) -> Entry:

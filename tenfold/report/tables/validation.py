@@ -116,10 +116,8 @@ def case_mix(mix: CaseMix, caption: str, titles: list[str]) -> Iterator[TableExh
         if len(mix.features) > _MOST_FEATURES
         else "",
     )
-    for start in range(0, len(mix.sets), CLASSES_ACROSS):
-        shown = slice(start, start + CLASSES_ACROSS)
-        rows = [Row(["Rows", *map(count, mix.rows[shown])])]
-        for feature in mix.features[:_MOST_FEATURES]:
-            rows += feature_rows(feature, shown, mix.rows[shown])
-        folded = len(rows) > 60 or len(mix.sets) > CLASSES_ACROSS
-        yield TableExhibit(caption, ["", *titles[shown]], rows, note, folded=folded)
+    rows = [Row(["Rows", *map(count, mix.rows)])]
+    for feature in mix.features[:_MOST_FEATURES]:
+        rows += feature_rows(feature, mix.rows)
+    folded = len(rows) > 60 or len(mix.sets) > CLASSES_ACROSS
+    yield TableExhibit(caption, ["Column", *titles], rows, note, folded=folded, most_across=5)

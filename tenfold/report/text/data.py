@@ -24,10 +24,10 @@ def rows_and_columns(results: Results) -> Iterator[str]:
             "held out."
         )
     if group and data.groups:
-        yield f"They form {counted(data.groups, 'group')} by {quoted(group)}."
+        yield f"They form {counted(data.groups, 'group')} by {quoted(results.labels.name(group))}."
     features = counted(results.feature_count, "is a feature", "are features")
     yield f"Of the {counted(len(data.columns), 'column')}, {features}."
-    yield _class_sizes(results)
+    yield class_sizes(results)
     for each in data.counts:
         yield (
             f"The column {quoted(each.column)} is above {each.above:.12g} in {count(each.rows)} of "
@@ -44,7 +44,7 @@ def rows_and_columns(results: Results) -> Iterator[str]:
     yield from data.notes
 
 
-def _class_sizes(results: Results) -> str:
+def class_sizes(results: Results) -> str:
     sizes = results.data.class_counts
     if len(sizes) > _MOST_CLASSES_NAMED:
         return (

@@ -25,6 +25,34 @@ from tenfold.report.text import validation
 from tenfold.report.text.methods import left_out
 
 MAX_WORDS = 440  # with the tiles above them, findings stay under 500
+SIMULATED = Finding(
+    "These rows are simulated",
+    "They were sampled from a Bayesian network, so every result here describes that network and "
+    "no real cases.",
+)
+_CAVEATS = {  # by the check that calls for each: the topic whose claim it limits, and the caveat
+    "giveaway": ("Result", "This may be too good to be true: a column may give the class away."),
+    "repeated id": ("Result", "These scores flatter it: it was tested on cases that it had seen."),
+    "duplicates": ("Result", "These scores may flatter it: some test rows copy training rows."),
+    "baseline": ("Result", "It is not clearly better than giving every row the same answer."),
+    "shift": ("Sites", "Some columns differ markedly between sets of rows; see Checks."),
+    "strong feature": ("Strongest feature", "Check that the first is known before the outcome."),
+    "few cases": ("By class", "A class has so few rows that its figures are very uncertain."),
+    "many features": ("Strongest feature", "With so few cases, that order may be chance."),
+}
+_TERMS = {
+    "auc": "AUC is how often a case gets a higher risk than a non-case; 0.5 is chance.",
+    "brier": "The Brier score is the mean squared error of the risks, so lower is better.",
+}
+
+
+def subtitle(results: Results) -> str:
+    rows = counted(results.data.rows, "simulated row" if results.study.simulated else "row")
+    return joined(
+        f"Predicting {quoted(results.target)} ({len(results.classes)} classes) from "
+        f"{counted(results.feature_count, 'feature')} in {rows}.",
+        "" if results.positive is None else f"The positive class is {quoted(results.positive)}.",
+    )
 
 
 def findings(results: Results) -> list[Finding]:
@@ -53,10 +81,16 @@ def _topics(results: Results) -> dict[str, str]:
         "Strongest feature": joined(*_strongest(results)),
         "Standardising": joined(*_standardising(results)),
     }
-    for name in (results.chosen, *results.rivals):
+    for finding in results.models[results.chosen].findings:
+        topics[finding.topic] = joined(topics.get(finding.topic, ""), finding.text)
+    for name in results.rivals:
         for finding in results.models[name].findings:
             topics.setdefault(finding.topic, finding.text)
-    return topics | {"Complexity": joined(*_complexity(results))}
+    for check in dict.fromkeys(each.check for each in results.checks):
+        if check in _CAVEATS:
+            topic, caveat = _CAVEATS[check]
+            topics[topic] = topics[topic] and joined(topics[topic], caveat)
+    return topics | {"Terms": joined(*(_TERMS.get(each, "") for each in results.leading_metrics))}
 
 
 def tiles(results: Results) -> Iterator[tuple[Entry, str, str]]:
@@ -77,6 +111,7 @@ def headline(results: Overview) -> str:
         results.measure.title,
         quoted(results.chosen),
     )
+    name += f" ({results.chosen_kind})" if results.chosen_kind else ""
     rows = " on simulated rows" if results.study.simulated else ""
     if not results.rivals or score.value is None:
         return f"The cross-validated {measure} of {name}{rows} is {estimate(score)}."
@@ -100,6 +135,9 @@ def _told(results: Results, metrics: Iterable[str], split: str) -> str:
 
 def _result(results: Results) -> Iterator[str]:
     yield headline(results)
+    close = [name for name in results.rivals if results.verdict(results.chosen, name) != "better"]
+    if close:
+        yield f"Its lead over {names(close, 2)} may be chance."
     score = results.score(results.chosen)
     if score.sd is not None and results.measure.percent:
         spread = number(score.sd, score.metric, unit=" points")
@@ -173,7 +211,8 @@ def _classes(results: Results) -> Iterator[str]:
         return
     yield (
         f"The class that {quoted(chosen)} recalls worst is {quoted(hardest)}: it finds "
-        f"{count(recall.tp)} of {counted(recall.tp + recall.fn, 'row')}, {estimate(recall)}."
+        f"{count(recall.tp)} of {counted(recall.tp + recall.fn, 'row')}, {estimate(recall)}, and "
+        f"misses {count(recall.fn)}."
     )
     row = results.counts(chosen)[results.classes.index(hardest)]
     wrong = {label: n for label, n in zip(results.classes, row, strict=True) if label != hardest}
@@ -191,7 +230,8 @@ def _positive_class(results: Results, positive: str) -> Iterator[str]:
         f"{estimate(found)} and specificity {estimate(cleared)}."
     )
     yield (
-        f"It finds {count(found.tp)} of {counted(found.tp + found.fn, 'row')}, with "
+        f"Of {counted(found.tp + found.fn, 'case')}, it finds {count(found.tp)} and misses "
+        f"{count(found.fn)}, with "
         f"{counted(found.fp, 'false alarm')}."
     )
     if found.tp < found.fn < found.tn and results.costs is None and not results.cuts:
@@ -209,7 +249,8 @@ def _test(results: Results, split: str) -> Iterator[str]:
         f"{_mistakes(results, split)}."
     )
     if results.study.group and results.confusion_of(results.chosen, split).groups == 1:
-        yield f"They all share one {quoted(results.study.group)}, and intervals speak for it alone."
+        group = quoted(results.labels.name(results.study.group))
+        yield f"They all share one {group}, and intervals speak for it alone."
     metrics = ["auc"] if len(results.classes) == 2 and score.metric != "auc" else []
     yield f"There {_told(results, [*metrics, score.metric], split)}."
     yield from _against_cross_validation(results, score, nested)
@@ -282,13 +323,3 @@ def _standardising(results: Results) -> Iterator[str]:
             yield f"Standardising may have {effect}: {scores}, but the folds show {UNCLEAR}."
         else:
             yield f"Standardising clearly {effect}: {scores}."
-
-
-def _complexity(results: Results) -> Iterator[str]:
-    bounds = results.models[results.chosen].complexity
-    if bounds.learning.startswith("O("):
-        yield (
-            f"For {quoted(results.chosen)}, learning takes {bounds.learning}. Scoring a row "
-            f"takes {bounds.scoring}. Here n counts rows and d features; the section on "
-            "complexity explains the other symbols."
-        )

@@ -1,0 +1,162 @@
+"""A reader works out predictions from what the report prints, and gets the model's."""
+
+import re
+from math import exp, log, sqrt
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import dataset_of, patients
+
+from tenfold.core.exhibits import Paragraph, TableExhibit
+from tenfold.core.labels import Labels
+from tenfold.models.formula_description import write_formula
+from tenfold.models.kinds import model_class
+from tenfold.models.predictor import Predictor
+from tenfold.study.options import Tuning
+from tenfold.study.settings import Settings
+
+
+def described(frame, tmp_path, kind, group=None, **options):
+    """The exhibits' sentences, their tables by caption, and the model with its training risks."""
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    dataset, made = dataset_of(tmp_path / "table.csv", "disease", group=group), model_class(kind)
+    model = made.learn(made.options_type(**options), dataset, Tuning())
+    settings = Settings(table="table.csv", target="disease")
+    description = model.Description("it", model, list, dataset, settings, 0, Labels(), "ill")
+    exhibits = list(description.exhibits())
+    text = " ".join(each.text for each in exhibits if isinstance(each, Paragraph))
+    tables = {each.caption: each for each in exhibits if isinstance(each, TableExhibit)}
+    risks = Predictor(model, model.classes).probabilities(dataset.table)[0]
+    return text.replace("−", "-"), tables, model, risks
+
+
+def lines(table):
+    return [[entry.plain.replace("−", "-") for entry in row.entries] for row in table.rows]
+
+
+def blocks(table):
+    """By heading, and then by line."""
+    found = {}
+    for name, *cells in lines(table):
+        if cells:
+            found[next(reversed(found))][name] = np.array(cells, float)
+        else:
+            found[name] = {}
+    return found
+
+
+def looked_up(block, value):
+    if pd.isna(value) or isinstance(value, str):
+        return block["(blank)" if pd.isna(value) else value][0]
+    points = {float(name): its[0] for name, its in block.items() if name != "(blank)"}
+    return np.interp(value, list(points), list(points.values()))
+
+
+def test_the_logistic_equation_gives_the_models_risks(tmp_path):
+    frame = patients(300, gaps=0.1)
+    frame["crp"] = np.exp(2 * frame.marker + np.random.default_rng(0).normal(size=300)).round(3)
+    text, tables, _, risks = described(frame, tmp_path, "logistic", tame=True)
+    curves = blocks(tables["The curves of the long-tailed measurements in “it”"])
+    fills = {line[0]: line[2] for line in lines(tables["The coefficients and odds ratios of “it”"])}
+    intercept, *terms = re.split(r" (?=[+-] )", re.search(r"sum = (.*?)\. A", text)[1])
+    for (_, case), risk in zip(frame.iterrows(), risks, strict=True):
+        filled, total = case.fillna(fills), float(intercept)
+        for term in terms:
+            if curve := re.fullmatch(r"\+ curve\((\w+)\)", term):
+                total += looked_up(curves[curve[1]], case[curve[1]])
+                continue
+            slope, name, state = re.fullmatch(r"(.*) × \[?(\w+)(?: = (\w+)])?", term).groups()
+            value = filled[name] == state if state else float(filled[name])
+            total += float(slope.replace(" ", "")) * value
+        assert total == pytest.approx(log(risk / (1 - risk)), abs=0.011)
+    assert list(curves) == ["crp"]
+
+
+def ratio_of(table, comparison, column=4):
+    line = next(line for line in lines(table) if line[1] == comparison)
+    return [float(each) for each in re.findall(r"[\d.]+", line[column])]
+
+
+def woolf(a, b, c, d):
+    error = sqrt(1 / a + 1 / b + 1 / c + 1 / d)
+    return [a * d / (b * c) * exp(1.96 * side * error) for side in (0, -1, 1)]
+
+
+def counted(counts):
+    rows = [key for key, count in counts.items() for _ in range(count)]
+    return pd.DataFrame(rows, columns=["exposed", "disease"])
+
+
+@pytest.mark.parametrize(("yes", "no"), [(1, 0), ("smoker", "never")])
+@pytest.mark.parametrize("third", [0, 25])
+def test_without_a_penalty_an_odds_ratio_has_woolfs_interval(tmp_path, yes, no, third):
+    counts = {(yes, "ill"): 30, (yes, "well"): 40, (no, "ill"): 20, (no, "well"): 110}
+    frame = counted(counts | {(yes, "worse"): third, (no, "worse"): 2 * third})
+    (table,) = described(frame, tmp_path, "logistic", C=1e6)[1].values()
+    assert ratio_of(table, f"{yes} against {no}") == pytest.approx(woolf(30, 40, 20, 110), 0.005)
+
+
+def test_copies_of_a_patient_do_not_narrow_an_interval(tmp_path):
+    frame = counted({(1, "ill"): 30, (1, "well"): 40, (0, "ill"): 20, (0, "well"): 110})
+    copies = pd.concat([frame.assign(patient=frame.index)] * 4)
+    (table,) = described(copies, tmp_path, "logistic", group="patient", C=1e6)[1].values()
+    assert ratio_of(table, "1 against 0") == pytest.approx(woolf(30, 40, 20, 110), 0.005)
+
+
+def test_a_measurements_odds_ratio_is_per_unit(tmp_path):
+    from sklearn.linear_model import LogisticRegression
+
+    frame = patients(300)[["age", "disease"]]
+    (table,) = described(frame, tmp_path, "logistic", C=1e6)[1].values()
+    slope = LogisticRegression(C=1e6, tol=1e-9).fit(frame[["age"]], frame.disease == "ill").coef_
+    assert ratio_of(table, "per unit")[0] == pytest.approx(np.exp(slope.item()), 0.005)
+
+
+def test_the_additive_table_gives_the_models_risks(tmp_path):
+    frame = patients(600, gaps=0.1)
+    _, tables, _, risks = described(frame, tmp_path, "additive", pairs=0)
+    terms = blocks(tables["The curves, weights and pairs of “it”"])
+    (intercept,) = terms.pop("Intercept")["any case"]
+    for (_, case), risk in zip(frame.iterrows(), risks, strict=True):
+        total = intercept + sum(looked_up(block, case[name]) for name, block in terms.items())
+        assert total == pytest.approx(log(risk / (1 - risk)), abs=0.023)
+    assert len(terms["age"]) < 128  # of the 256 that the model has
+
+
+def fits(line, value):
+    if isinstance(value, str):
+        return line == value
+    low, high = (re.search(rf"{word} (-?[\d.]+)", line) for word in ("over", "up to"))
+    return (not low or value > float(low[1])) and (not high or value <= float(high[1]))
+
+
+def test_the_probability_tables_and_their_recalibration_give_the_models_risks(tmp_path):
+    frame = patients(300)
+    _, tables, model, risks = described(frame, tmp_path, "tan", calibrate=True)
+    terms = blocks(table := tables["The probability tables of “it”"])
+    prior = terms.pop("disease")["any case"]
+    power, *factors = map(float, re.findall(r"\d[\d.]*", table.note.partition("recalibrate")[2]))
+    for (_, case), risk in zip(frame.iterrows(), risks, strict=True):
+        product = prior.copy()
+        for heading, block in terms.items():
+            values = case[heading.split(", given ")]
+            (line,) = (n for n in block if all(map(fits, n.split(", given "), values)))
+            product *= block[line]
+        shares = (product / product.sum()) ** power * factors
+        assert shares[0] / shares.sum() == pytest.approx(risk, abs=0.001)
+
+    write_formula(model, tmp_path / "model.csv")
+    saved = pd.read_csv(tmp_path / "model.csv").set_index(["term", "finding"])
+    assert saved.loc["disease", "any case"].tolist() == pytest.approx(
+        model.network.tables["disease"]
+    )
+    assert saved.loc["Recalibration", "power"].ill == model.calibration.slope
+
+
+def test_a_model_too_long_to_print_says_how_to_save_it(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.choice(list("abcdefghij"), (300, 30))).add_prefix("gene ")
+    text, tables, *_ = described(frame.assign(disease=patients(300).disease), tmp_path, "tan")
+    assert "--model it -o model.csv" in text
+    assert "The probability tables of “it”" not in tables
