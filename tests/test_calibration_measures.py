@@ -4,6 +4,7 @@ import numpy as np
 import patsy
 import pytest
 import statsmodels.api as sm
+from scipy import stats
 from sklearn import metrics
 from statsmodels.stats.meta_analysis import combine_effects
 
@@ -58,6 +59,13 @@ def test_observed_over_expected_is_a_poisson_regression_with_an_offset():
     assert [found.value, found.low, found.high] == pytest.approx(
         np.exp([fit.params[0], *fit.conf_int()[0]]), abs=1e-4
     )
+
+
+def test_no_case_at_all_gives_a_ratio_of_0_with_poissons_limit():
+    risks, events = risks_and_events(40)
+    found = estimate(OBSERVED_EXPECTED.for_class(1), [predictions(risks, events & False)])
+    limit = stats.chi2.ppf(0.975, 2) / 2 / risks.sum()
+    assert [found.value, found.low, found.high] == pytest.approx([0, 0, limit], rel=1e-3)
 
 
 @pytest.mark.parametrize("column", [np.ones(20), np.arange(20.0)], ids=["constant", "separating"])

@@ -12,6 +12,7 @@ from pgmpy.readwrite import BIFReader
 from test_inference import random_network
 
 from tenfold.bayes.inference import marginal
+from tenfold.core.table import Column
 from tenfold.errors import TenfoldError
 from tenfold.evaluation.importance import importances
 from tenfold.models.kinds import KINDS, model_class
@@ -72,6 +73,9 @@ def test_a_probability_is_taken_as_it_is_for_the_positive_class(learn, positive)
     frame = patients().assign(risk=np.linspace(0, 1, 120)[np.arange(120) * 7 % 120].round(3))
     found = risks(*learn("score", frame, positive, column="risk", probability=True))
     assert found == pytest.approx(1 - frame.risk if positive == "well" else frame.risk)
+    predictor, dataset = learn("score", frame, positive, column="risk", probability=True)
+    with pytest.raises(TenfoldError, match="no probability"):
+        predictor.predict(dataset.table.with_columns([Column("risk", frame.age.to_numpy())]))
     with pytest.raises(TenfoldError, match="no probability"):
         learn("score", frame, column="age", probability=True)
 

@@ -93,6 +93,11 @@ def test_a_record_number_is_no_feature_unless_declared(tmp_path, form):
     assert in_second_place(tmp_path, numbers, numeric=["x"]) == "numeric"
 
 
+def test_patients_numbered_in_runs_of_rows_are_no_feature(tmp_path):
+    visits = np.random.default_rng(0).integers(1, 6, 80)
+    assert in_second_place(tmp_path, np.arange(1, 81).repeat(visits)) == "identifier"
+
+
 @pytest.mark.parametrize("name", MEASUREMENTS)
 def test_a_table_may_be_sorted_by_a_measurement(tmp_path, name):
     for seed in range(10):

@@ -46,10 +46,18 @@ def test_dates_compare_as_dates_and_their_column_is_no_feature(split, notation, 
     assert "seen" not in dataset.feature_names
 
 
-@pytest.mark.parametrize("cells", [[day.year for day in DAYS], DAYS], ids=["years", "dates"])
-def test_a_year_is_a_start_for_years_and_for_dates(split, cells):
+@pytest.mark.parametrize("notation", ["%Y", "%F", "%Y%m%d"])
+def test_a_year_is_a_start_for_years_and_for_dates(split, notation):
+    cells = [day.strftime(notation) for day in DAYS]
     _, found = split(patients().assign(seen=cells), holdout={"column": "seen", "from": "2021"})
     assert sorted(found.holdout) == [row for row, day in enumerate(DAYS) if day.year == 2021]
+
+
+def test_days_that_count_up_are_numbers(split):
+    _, found = split(
+        patients().assign(day=np.arange(120) // 3 + 1), holdout={"column": "day", "from": "9"}
+    )
+    assert sorted(found.holdout) == list(range(24, 120))
 
 
 def test_day_and_month_are_never_guessed():
@@ -58,8 +66,14 @@ def test_day_and_month_are_never_guessed():
         day_numbers(texts)
     assert np.diff(day_numbers(texts, "dmy")) == -30
     assert np.diff(day_numbers(texts, "mdy")) == 30
-    with pytest.raises(TenfoldError, match="is no date in the notation of the others"):
+    with pytest.raises(TenfoldError, match="cannot be read as a date"):
         day_numbers(["13/04/2020", "14/04/2020", "04/13/2020"])
+
+
+def test_the_century_is_never_guessed():
+    assert np.diff(day_numbers(["31/12/99", "01/01/00"], "dmy")) == 1
+    with pytest.raises(TenfoldError, match=r"'01/01/60' cannot .* four digits"):
+        day_numbers(["31/12/17", "01/01/60"], "dmy")
 
 
 def test_a_row_without_its_time_or_site_stops_the_study(split):

@@ -16,6 +16,7 @@ START = "table: t.csv\ntarget: disease\n"
 def plan(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     patients().to_csv("t.csv", index=False)
+    patients().drop(columns="age").to_csv("narrow.csv", index=False)
 
     def run(text):
         Path("s.yaml").write_text(text, encoding="utf-8")
@@ -52,7 +53,9 @@ FAULTS = {
     START + "cv: {by: ward, folds: 5}": "line 3, `cv`: each of the 3 sites is a fold",
     START + "holdout: {column: age}": "line 3, `holdout`: give both `column:` and `from:`",
     START + "holdout: {column: age, from: 500}": "line 3, `holdout`: no row lies at or after",
-    START + "holdout: {column: ward, from: 2020}": "line 3, `holdout`: .*'east' is no date",
+    START
+    + "holdout: {column: ward, from: 2020}": "line 3, `holdout`: .*'east' cannot be read as a date",
+    START + "external: narrow.csv": "line 3, `external`: narrow.csv: .*'age'",
     START + "external: {cv: t.csv}": "line 3, `external.cv`",
     START + "external: {a: t.csv, b: nowhere.csv}": "line 3, `external.b`: nowhere.csv: No such",
     START + "models: {a: {kind: tan, features: [aeg]}}": "`models.a.*Did you mean 'age'",

@@ -101,6 +101,22 @@ def test_another_threshold_refits_nothing(results, tmp_path, threshold):
         assert (cv.predicted[cv.truth == "well"] == "well").mean() == pytest.approx(0.8, abs=0.05)
 
 
+def test_tests_that_prove_nothing_and_a_site_without_cases_are_named(tmp_path):
+    frame = patients(300)
+    frame.loc[frame.ward == "east", "disease"] = "well"
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    frame[:60].to_csv(tmp_path / "copied.csv", index=False)
+    patients(seed=1).query("disease == 'well'").to_csv(tmp_path / "healthy.csv", index=False)
+    study = "table: t.csv\ntarget: disease\ncv: {by: ward}\nmodels: {logistic: }\n"
+    results = summarize(tmp_path, study + "external: {a: copied.csv, b: healthy.csv}")
+    checks = {check.check: check.found for check in Results.load(results / "results.json").checks}
+    assert checks["overlap"].startswith("60 of the 60 rows")
+    assert "fewer than 5 rows of 'ill'" in checks["few tested"]
+    assert "at 'east', its observed/expected is 0" in checks["calibration"]
+    ratios = pd.read_csv(results / "sites.csv").query("metric == 'observed_expected'")
+    assert ratios[ratios.scope == "summary"].rows.item() == 300
+
+
 def test_age_alone_nearly_equals_the_full_model_of_stroke(outside_data, tmp_path):
     text = f"table: {outside_data}/clinical/stroke.csv\ntarget: stroke\nthreshold: 0.05\n"
     models = "models: {all: {kind: logistic}, age: {kind: logistic, features: [age]}}"

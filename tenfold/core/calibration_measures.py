@@ -10,6 +10,8 @@ from tenfold.core.measures import MEASURES, RATES, Measure
 from tenfold.core.predictions import Predictions
 from tenfold.core.regression import logit, regress
 
+_NONE_SEEN = 3.689 / 1.96  # the standard error that gives a Poisson count of 0 its exact limit
+
 
 @dataclass(frozen=True, kw_only=True)
 class CalibrationMeasure(Measure):
@@ -42,17 +44,22 @@ class Coefficient(CalibrationMeasure):
 
 @dataclass(frozen=True, kw_only=True)
 class ObservedExpected(CalibrationMeasure):
-    """Its influences are on the ratio's logarithm."""
+    """Its influences are on the ratio's logarithm, unless the ratio is 0."""
 
     def interval(self, value: float, margin: float) -> tuple[float, float]:
+        if not value:
+            return 0.0, margin
         factor = np.exp(min(margin, 50))
         return value / factor, value * factor
 
     def of(self, each: Predictions) -> Measured:
         risks, events = each.probabilities[self.label], each.truth == self.label
         observed, expected = events.sum(), risks.sum()
-        if not (observed and expected):
+        if not expected:
             return _measured(np.nan, np.zeros(len(events)), 0)
+        if not observed:
+            rows = len(events)
+            return _measured(0, np.full(rows, _NONE_SEEN / expected / rows**0.5), 0)
         influence = events / observed - risks / expected
         return _measured(
             observed / expected, influence, (risks * (1 - risks)).sum() / expected / observed

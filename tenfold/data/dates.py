@@ -30,8 +30,8 @@ def day_numbers(texts: Sequence[str], order: Order | None = None) -> list[int]:
     if not complete:
         best = max(readings.values(), key=lambda days: sum(map(bool, days)))
         raise TenfoldError(
-            f"{texts[best.index(0)]!r} is no date in the notation of the others. Write all dates "
-            "alike, as in 2020-12-31."
+            f"{texts[best.index(0)]!r} cannot be read as a date. Write all dates alike, with "
+            "four digits for the year, as in 2020-12-31."
         )
     first, *others = complete.values()
     for other in others:
@@ -46,8 +46,9 @@ def day_numbers(texts: Sequence[str], order: Order | None = None) -> list[int]:
 
 
 def _day_number(text: str, order: Order) -> int:
-    """0 for what is no date."""
+    """0 for what is no date, or has a year of two digits that leaves the century in doubt."""
     for notation in _NOTATIONS[order]:
         with suppress(ValueError):
-            return datetime.strptime(text, notation).toordinal()
+            day = datetime.strptime(text, notation)
+            return 0 if "%y" in notation and day.year >= 2040 else day.toordinal()
     return 0

@@ -1,6 +1,6 @@
 """How the training rows differ from those that test them, or one site from the rest."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,12 +19,12 @@ def case_mix(sets: Mapping[str, Table], names: Sequence[str]) -> CaseMix:
     """The first set has every column. One that another lacks is missing there."""
     sizes, first = [table.rows for table in sets.values()], next(iter(sets.values()))
     membership = Column("", np.arange(len(sets)).repeat(sizes), tuple(sets))
-    columns = (_stacked(first[name], sets) for name in names)
+    columns = (stacked(first[name], sets.values()) for name in names)
     return CaseMix(list(sets), sizes, [by_class(column, membership) for column in columns])
 
 
-def _stacked(like: Column, sets: Mapping[str, Table]) -> Column:
-    values = [_coded_as(like, table).values for table in sets.values()]
+def stacked(like: Column, tables: Iterable[Table]) -> Column:
+    values = [_coded_as(like, table).values for table in tables]
     return Column(like.name, np.concatenate(values), like.states)
 
 

@@ -1,27 +1,20 @@
 """Reasons to distrust a result. Each check gives what it found, and the mend."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from tenfold.bayes.binning import bin_codes, mdl_cuts
 from tenfold.bayes.counting import row_patterns
-from tenfold.core.calibration_measures import CALIBRATION
 from tenfold.core.exhibits import Check
 from tenfold.core.table import Column
-from tenfold.core.wording import estimate, split_title
 from tenfold.data.dataset import Dataset
 from tenfold.evaluation.ranking import Ranking
-from tenfold.evaluation.records import Score
 from tenfold.evaluation.single_features import cases_among
 from tenfold.study.parts import Split
 
 FEW_CASES = 20
 _CASES_PER_FEATURE = 4
-_MISCALIBRATED = {  # under 1, and over it
-    "calibration_slope": ("too extreme", "too timid"),
-    "observed_expected": ("too high", "too low"),
-}
 _SAMPLE = 50_000
 _IF_A_LEAK = "If it is recorded after the outcome or derived from it, add it to `drop:`."
 
@@ -138,25 +131,31 @@ def _repeated_ids(dataset: Dataset, sides: np.ndarray) -> Iterator[Check]:
 
 
 def _duplicates(dataset: Dataset, sides: np.ndarray) -> Iterator[Check]:
-    """Equal rows are normal among a few categories, so only those beyond chance count."""
-    rows = dataset.table.rows
-    patterns, chance = dataset.target.values, np.ones(rows)  # that another row equals this one
-    for column in dataset.features:
+    if copies := unlikely_copies(dataset.target, dataset.features, sides).sum():
+        yield Check(
+            "duplicates",
+            f"{copies:,} of {len(sides):,} rows have an exact copy on the other side of a split, "
+            "which flatters models that memorise.",
+            "If copies are one case, remove them, or set `group:` to a column that names the case.",
+        )
+
+
+def unlikely_copies(target: Column, features: Iterable[Column], sides: np.ndarray) -> np.ndarray:
+    """The rows with an equal on another side. Among a few categories that is normal, so there are
+    none unless they are beyond chance."""
+    rows, none = len(sides), np.zeros(len(sides), bool)
+    patterns, chance = target.values, np.ones(rows)  # that another row equals this one
+    for column in features:
         codes = _codes(column)
         chance *= (np.bincount(codes) / rows)[codes]
         patterns = row_patterns([patterns, codes], rows)
         if patterns.max() == rows - 1:
-            return
+            return none
     copies = _straddling(patterns, sides)
     expected, unusual = np.minimum(chance * rows, 1).sum(), chance * rows < 0.01
     many = max(10 * expected, rows / 100)  # fewer could not move a score by one point
-    if copies.sum() > many or copies[unusual].sum() > max(unusual.sum() / 2, 20):
-        yield Check(
-            "duplicates",
-            f"{copies.sum():,} of {rows:,} rows have an exact copy on the other side of a split, "
-            "which flatters models that memorise.",
-            "If copies are one case, remove them, or set `group:` to a column that names the case.",
-        )
+    beyond_chance = copies.sum() > many or copies[unusual].sum() > max(unusual.sum() / 2, 20)
+    return copies if beyond_chance else none
 
 
 def _codes(column: Column) -> np.ndarray:
@@ -174,29 +173,4 @@ def check_baseline(ranking: Ranking, chosen: str) -> Iterator[Check]:
             "Add groups: so few can prove little."
             if few_groups
             else "Add cases or better features.",
-        )
-
-
-def check_calibration(scores: Sequence[Score]) -> Iterator[Check]:
-    """Of the chosen model: a slope or a ratio of events that is off by a quarter, and clearly."""
-    faults = []
-    for score in scores:
-        each = score.bounded
-        if (
-            score.metric in _MISCALIBRATED
-            and each
-            and not (0.75 < each.value < 1 / 0.75 or each.low <= 1 <= each.high)
-        ):
-            meaning = _MISCALIBRATED[score.metric][each.value > 1]
-            where = "in" if score.split == "cv" else "on the"
-            faults.append(
-                f"{where} {split_title(score.split)}, its {CALIBRATION[score.metric].title} is "
-                f"{estimate(score)}, so its risks are {meaning}"
-            )
-    if faults:
-        yield Check(
-            "calibration",
-            f"The chosen model is poorly calibrated: {'; '.join(faults)}.",
-            "Do not quote its risks as they are. `calibrate: true` mends what cross-validation "
-            "shows; for another place or time, recalibrate on its rows.",
         )

@@ -16,8 +16,16 @@ class Bounded(NamedTuple):
     high: float
 
 
+class _WithInterval:
+    @property
+    def bounded(self: "Score | SiteScore") -> Bounded | None:  # type: ignore[misc]
+        if self.value is None or self.low is None or self.high is None:
+            return None
+        return Bounded(self.value, self.low, self.high)
+
+
 @dataclass
-class Score:
+class Score(_WithInterval):
     """A row of summary.csv."""
 
     model: str
@@ -29,12 +37,6 @@ class Score:
     high: float | None
     interval: str  # its method
     rows: int
-
-    @property
-    def bounded(self) -> Bounded | None:
-        if self.value is None or self.low is None or self.high is None:
-            return None
-        return Bounded(self.value, self.low, self.high)
 
 
 @dataclass
@@ -91,7 +93,7 @@ class ThresholdRow:
 
 
 @dataclass
-class SiteScore:
+class SiteScore(_WithInterval):
     """A row of sites.csv."""
 
     model: str

@@ -70,6 +70,11 @@ class Scorecard:
             ]
         return estimates
 
+    def scores_of(self, model: str) -> list[Score | SiteScore]:
+        """On each split, and at each site."""
+        at_sites = (each for each in self.sites if (each.model, each.scope) == (model, "site"))
+        return [*(each for each in self.summary if each.model == model), *at_sites]
+
     def add_curves(
         self, model: str, split: str, repeats: Sequence[Predictions], own_cuts: Sequence[float]
     ) -> None:

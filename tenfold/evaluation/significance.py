@@ -13,6 +13,7 @@ from tenfold.core.multiplicity import LEVEL, holm
 from tenfold.core.predictions import Predictions
 from tenfold.evaluation.estimates import Estimate, known, mean_spread, quantile
 from tenfold.evaluation.records import UNCLEAR, Comparison
+from tenfold.models.baseline import BASELINE
 
 
 class PairedTest(NamedTuple):
@@ -49,13 +50,19 @@ def paired_test(first: Estimate, second: Estimate, tested: Sequence[Predictions]
 def compare(
     scores: Mapping[str, Estimate], measure: Measure, tested: Sequence[Predictions]
 ) -> list[Comparison]:
-    """Every pair of models; a difference is the first's score less the second's."""
-    pairs = list(combinations(scores, 2))
-    tests = [paired_test(scores[a], scores[b], tested) for a, b in pairs]
+    """Every pair of models; a difference is the first's score less the second's.
+
+    Whether a model beats the baseline is a question of its own, so those tests are adjusted apart.
+    """
+    tests = {(a, b): paired_test(scores[a], scores[b], tested) for a, b in combinations(scores, 2)}
+    adjusted: dict[tuple[str, str], float] = {}
+    for of_baseline in (True, False):
+        family = [pair for pair in tests if (BASELINE in pair) == of_baseline]
+        adjusted |= zip(family, holm([tests[pair].p for pair in family]), strict=True)
     comparisons = []
-    for (a, b), test, adjusted in zip(pairs, tests, holm([test.p for test in tests]), strict=True):
+    for (a, b), test in tests.items():
         verdict = UNCLEAR
-        if adjusted < LEVEL and test.difference is not None:
+        if adjusted[a, b] < LEVEL and test.difference is not None:
             verdict = "better" if measure.better(test.difference, than=0) else "worse"
-        comparisons.append(Comparison(a, b, measure.name, *test, adjusted, verdict))
+        comparisons.append(Comparison(a, b, measure.name, *test, adjusted[a, b], verdict))
     return comparisons

@@ -61,6 +61,8 @@ def _in_general(scores: Sequence[SiteScore]) -> Iterator[SiteScore]:
             np.where(lows == 0, values / 4, lows),
             np.where(highs == 1, 1 - (1 - values) / 4, highs),
         )
+    elif scores[0].metric == OBSERVED_EXPECTED.name:  # no case counts as about half a one
+        values, lows = np.where(values, values, highs / 8), np.where(values, lows, highs / 64)
     pooled = pool(there(values), ((there(highs) - there(lows)) / (2 * ndtri(1 - LEVEL / 2))) ** 2)
     rows = sum(score.rows for score in usable)
     for scope, margin, method in [

@@ -14,7 +14,7 @@ from tenfold.core.storage import replacing
 from tenfold.core.table import Column
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
-from tenfold.evaluation.checks import check_baseline, check_calibration, check_data
+from tenfold.evaluation.checks import check_baseline, check_data
 from tenfold.evaluation.description import describe_data, subgroups
 from tenfold.evaluation.estimates import Estimate, known
 from tenfold.evaluation.files import write_predictions, write_tables
@@ -28,6 +28,7 @@ from tenfold.evaluation.scorecard import Scorecard
 from tenfold.evaluation.single_features import single_feature_aucs
 from tenfold.evaluation.thresholds import implied_threshold
 from tenfold.evaluation.validation import Validation
+from tenfold.evaluation.validation_checks import check_calibration
 from tenfold.models.baseline import BASELINE
 from tenfold.models.predictor import Predictor, save_predictors
 from tenfold.study.parts import Split
@@ -91,7 +92,7 @@ class Summary:
                 *check_data(self.dataset, self.split, aucs),
                 *validation.checks(),
                 *check_baseline(ranking, chosen),
-                *check_calibration([row for row in card.summary if row.model == chosen]),
+                *check_calibration(card.scores_of(chosen)),
                 *(check for each in portraits.values() for check in each.checks),
             ],
             chosen_kind=portraits[chosen].kind_in_words,

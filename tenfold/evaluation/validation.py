@@ -13,6 +13,7 @@ from tenfold.data.dataset import Dataset
 from tenfold.data.external import read_external
 from tenfold.evaluation.case_mix import Shift, case_mix, check_shifts, shifts
 from tenfold.evaluation.records import CaseMix, ExternalAccount
+from tenfold.evaluation.validation_checks import check_overlap, check_tested_classes
 from tenfold.study.parts import Split
 from tenfold.study.settings import Settings
 
@@ -24,7 +25,7 @@ class Validation:
     split: Split
     training: Dataset  # the rows of the final models
     tables: Mapping[str, Path]
-    needed: list[str]  # the chosen model's features
+    needed: list[str]  # the chosen model's features, among which may be a dropped score
 
     @cached_property
     def tests(self) -> dict[str, Dataset]:
@@ -60,11 +61,14 @@ class Validation:
         features: Table = self.training.features
         found: list[Shift] = []
         for name, test in self.tests.items():
+            yield from check_tested_classes(name, test)
+            if name != "holdout":
+                yield from check_overlap(name, test, self.training)
             place = "the holdout" if name == "holdout" else repr(self.tables[name].name)
             found += shifts(place, test.table, features, "in training")
         for site, own, others in self._sites():
             found += shifts(repr(site), features.take(own), features.take(others), "elsewhere")
-        return check_shifts(found)
+        yield from check_shifts(found)
 
     def _sites(self) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
         """Each one's name, its rows and the other rows."""

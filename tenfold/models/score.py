@@ -7,7 +7,7 @@ import numpy as np
 
 from tenfold.core.decisions import yes_class
 from tenfold.core.regression import expit, regress
-from tenfold.core.table import Table
+from tenfold.core.table import Column, Table
 from tenfold.core.wording import amount, quoted
 from tenfold.data.dataset import Dataset
 from tenfold.errors import TenfoldError
@@ -38,16 +38,15 @@ class ScoreOptions(Options):
         if self.features:
             raise TenfoldError("a score reads only its `column`. Take out `features:`.")
         if not column.numeric:
-            raise TenfoldError(f"{self.column!r} is not numeric. List it under `numeric:`.")
+            raise TenfoldError(
+                f"{self.column!r} is not numeric. For a score in categories, use "
+                f"`{{kind: logistic, features: [{self.column}]}}`."
+            )
         if not self.probability:
             return
         if len(dataset.target.labels) > 2:
             raise TenfoldError("one probability cannot tell many classes apart. Merge `classes:`.")
-        for value in column.values[(column.values < 0) | (column.values > 1)][:1]:
-            raise TenfoldError(
-                f"{self.column!r} holds {value:g}, which is no probability. Give risks from 0 to "
-                "1, or take out `probability: true`."
-            )
+        _risks(column)
 
 
 class Score(Model):
@@ -69,7 +68,7 @@ class Score(Model):
     def probabilities(self, table: Table) -> np.ndarray:
         column = table[self.options.column]
         if self.options.probability:
-            risks = column.values.clip(0, 1)
+            risks = _risks(column)
             given = np.array(
                 [risks if c == self.details["positive"] else 1 - risks for c in self.classes]
             )
@@ -101,6 +100,15 @@ class Score(Model):
             intercept, slope = (amount(each, 4) for each in self.model.arrays["lines"][-1])
             event = quoted(self.classes[-1])
             return f"{method} (log odds of {event}: {intercept} + {slope} × score)"
+
+
+def _risks(column: Column) -> np.ndarray:
+    for value in column.values[(column.values < 0) | (column.values > 1)][:1]:
+        raise TenfoldError(
+            f"{column.name!r} holds {value:g}, which is no probability. Give risks from 0 to 1, "
+            "or take `probability: true` out of the study."
+        )
+    return column.values
 
 
 def _line(scores: np.ndarray, events: np.ndarray) -> tuple[float, float]:

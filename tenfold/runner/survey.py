@@ -1,5 +1,7 @@
 """Checking a study against its tables before any job runs. Only the columns needed are typed."""
 
+from itertools import chain
+
 import numpy as np
 
 from tenfold.data.dataset import Dataset
@@ -47,14 +49,15 @@ def survey(study: Study) -> tuple[Shape, int]:
 
 def _check_dataset(study: Study, dataset: Dataset) -> int:
     """Gives the number of folds."""
-    settings, features = study.settings, dataset.feature_names
+    settings = study.settings
     for name, spec in study.models.items():
         with study.file.at("models", name):
             spec.options.check_dataset(dataset)
+    read = (spec.options.limit(dataset).feature_names for spec in study.models.values())
+    features = list(dict.fromkeys(chain.from_iterable(read)))
     for name in settings.externals:
-        with study.file.at("external", name):  # the chosen model may do without some features
-            layout = settings.external_layout(name)
-            read_external(study.tables[name], dataset, features, layout, optional=features)
+        with study.file.at("external", name):
+            read_external(study.tables[name], dataset, features, settings.external_layout(name))
     with study.file.at("cv" if settings.cv.by else "holdout"):
         folds = split_dataset(dataset, **study.slice("holdout", "cv", "seed")).folds
         if folds != settings.cv.folds and "folds" in settings.cv.model_fields_set:

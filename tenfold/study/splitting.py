@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from tenfold.core.storage import Record
+from tenfold.core.storage import PLAIN_NUMBER, Record
 from tenfold.core.table import Column
 from tenfold.data.dataset import Dataset
 from tenfold.data.dates import Order, day_numbers
-from tenfold.errors import located
+from tenfold.errors import TenfoldError, located
 from tenfold.study.parts import Split, make_split
 
 
@@ -22,12 +22,17 @@ def split_dataset(dataset: Dataset, holdout: Record | None, cv: Record, seed: in
 
 
 def _later(column: Column, start: str, order: Order | None) -> np.ndarray:
+    is_year = re.fullmatch(r"\d{4}", start)
     if column.numeric:
-        try:
+        dates = column.values.min() > 10**7  # as 20201231 is
+        if re.fullmatch(PLAIN_NUMBER, start) and not (dates and is_year):
             return column.values >= float(start)
-        except ValueError:  # the numbers may be dates, as 20201231 is
-            column = column.numbered()
-    if re.fullmatch(r"\d{4}", start):
+        if not dates:
+            raise TenfoldError(
+                "it holds plain numbers. Give `from:` as one, or store them as dates."
+            )
+        column = column.numbered()
+    if is_year:
         start += "-01-01"
     if re.fullmatch(r"\d{4}-\d\d?-\d\d?", start):
         days = day_numbers(column.labels, order) + day_numbers([start])

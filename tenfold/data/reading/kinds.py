@@ -11,7 +11,7 @@ from tenfold.data.arrow import matches
 
 _SUBJECT = "patient|subject|participant|person|sample|specimen|record|case|customer|user|row"
 _ID_NAME = re.compile(
-    rf"(.* )?(id|identifier|uuid|guid|mrn)( number| no| nr| code)?|id .*"
+    rf"(.* )?(id|identifier|uuid|guid|mrn|pid|ptid|patid|u?subjid)( number| no| nr| code)?|id .*"
     rf"|({_SUBJECT}) ?(id|no|nr|num|number|code number)|unnamed 0|index level \d|row ?names?"
 )
 _ID_LIKE_NAME = re.compile(rf"({_SUBJECT})( code| name)?|name|index|no|nr|")
@@ -56,7 +56,12 @@ def are_record_numbers(values: np.ndarray, distinct: np.ndarray, unnamed_first: 
     But measurements tie when they lie close together, and thin out towards their extremes.
     """
     cells = len(values)
-    if cells < 10 or len(distinct) <= 0.8 * cells or (values[:99] % 1).any() or (values % 1).any():
+    if cells < 10 or (values[:99] % 1).any():
+        return False
+    if len(distinct) <= 0.8 * cells:  # each record may have a run of rows
+        from_one = len(distinct) >= 30 and distinct[0] == 1 and distinct[-1] == len(distinct)
+        return bool(from_one and np.isin(np.diff(values), (0, 1)).all())
+    if (values % 1).any():
         return False
     if unnamed_first and np.median(distinct) >= 100_000:
         return True

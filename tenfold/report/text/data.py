@@ -23,6 +23,8 @@ def rows_and_columns(results: Results) -> Iterator[str]:
             f"Cross-validation used {count(data.cv_rows)}, and {count(data.holdout_rows)} were "
             "held out."
         )
+    if unused := data.rows - data.cv_rows - data.holdout_rows:
+        yield f"The other {count(unused)} are earlier rows of held-out groups, and were not used."
     if group and data.groups:
         yield f"They form {counted(data.groups, 'group')} by {quoted(results.labels.name(group))}."
     features = counted(results.feature_count, "is a feature", "are features")

@@ -253,7 +253,8 @@ def _test(results: Results, split: str) -> Iterator[str]:
         yield f"They all share one {group}, and intervals speak for it alone."
     metrics = ["auc"] if len(results.classes) == 2 and score.metric != "auc" else []
     yield f"There {_told(results, [*metrics, score.metric], split)}."
-    yield from _against_cross_validation(results, score, nested)
+    if all(map(sum, results.counts(results.chosen, split))):  # or the two cannot be compared
+        yield from _against_cross_validation(results, score, nested)
     yield from validation.calibration(results, split)
 
 

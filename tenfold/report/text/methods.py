@@ -100,7 +100,7 @@ def _splits(results: Results, cite: Cite) -> Iterator[str]:
         yield (
             f"Models were compared on {rows} by leaving out each of the {cv.folds} sites "
             f"({quoted(named(cv.by))}) in turn. The sites’ scores were pooled with random effects "
-            "(Paule-Mandel variance, Hartung-Knapp interval), with a prediction interval"
+            "(Paule-Mandel variance, Hartung-Knapp interval) where two or more had one"
             f"{cite(references.PAULE_MANDEL, references.HARTUNG_KNAPP)}."
         )
     else:
@@ -218,7 +218,8 @@ def _statistics(results: Results, cite: Cite) -> Iterator[str]:
     yield f"The 95% intervals were: {'; '.join(interval_methods(results))}{sources}."
     yield (
         "Differences were tested by t-tests on paired rows, with the same corrections, two-sided "
-        f"at the 5% level and with Holm’s adjustment over all pairs{cite(references.HOLM)}."
+        "at the 5% level and with Holm’s adjustment, among the models and against the baseline"
+        f"{cite(references.HOLM)}."
     )
     if results.rivals and results.corrected is not None:
         yield (

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from tenfold.core.calibration_measures import OBSERVED_EXPECTED, SLOPE
-from tenfold.core.wording import counted, estimate, interval, names, number, quoted, risk
+from tenfold.core.wording import estimate, interval, names, number, quoted, risk
+from tenfold.evaluation.records import Portrait
 from tenfold.evaluation.results import Results
 from tenfold.study.settings import WantedRate
 
@@ -46,42 +47,52 @@ def threshold(results: Results) -> Iterator[str]:
 
 
 def sites(results: Results) -> Iterator[str]:
-    aucs = [
-        s
-        for s in results.sites
-        if (s.model, s.metric) == (results.chosen, "auc") and s.value is not None
-    ]
-    own = sorted((s for s in aucs if s.scope == "site"), key=lambda s: s.value or 0)
-    if len(own) < 2:
-        return
-    worst, best = (f"{number(s.value, 'auc')} at {quoted(s.site)}" for s in (own[0], own[-1]))
-    yield f"Over {counted(len(own), 'site')} left out in turn, the AUC runs from {worst} to {best}."
+    aucs = [s for s in results.sites if (s.model, s.metric) == (results.chosen, "auc")]
+    own = [score for score in aucs if score.scope == "site"]
+    ranked = sorted((s for s in own if s.value is not None), key=lambda s: s.value or 0)
+    if len(ranked) > 1:
+        worst, best = (
+            f"{number(s.value, 'auc')} at {quoted(s.site)}" for s in (ranked[0], ranked[-1])
+        )
+        yield f"Over {len(own)} sites left out in turn, the AUC runs from {worst} to {best}."
     for score in aucs:
         if score.scope == "summary":
             yield f"Its random-effects mean is {estimate(score)}."
         elif score.scope == "new site" and score.low is not None:
             yield f"At a new site, expect {interval(score)}."
+    if alike := [score.site for score in own if score.value is None]:
+        yield f"There is no AUC at {names(alike, 4, 'or')}, where all rows have one class."
 
 
 def added_value(results: Results) -> Iterator[str]:
-    """The best model of all features, against the best two of the others."""
+    """The best two limited models, each against a fuller one: of its own kind, if there is one."""
     ranked = [results.models[name] for name in (results.chosen, *results.rivals)]
-    limited = [model for model in ranked if model.limited_to]
-    full = max(ranked, key=lambda model: len(model.limited_to) or float("inf"))
-    for model in [each for each in limited if each.limited_to != full.limited_to][:2]:
+    pairs = [
+        (model, max(fuller, key=lambda each: (each.kind == model.kind, not each.limited_to)))
+        for model in ranked
+        if (fuller := [each for each in ranked if _reads_more(each, model)])
+    ]
+    for model, full in pairs[:2]:
         test = results.paired(full.name, model.name, "auc")
         if test.model != full.name:
             test = test.reversed()
-        aucs = (number(results.score(each.name, "auc").value, "auc") for each in (model, full))
+        few, more = (number(results.score(each.name, "auc").value, "auc") for each in (model, full))
+        features = names(full.limited_to, 3) if full.limited_to else "all features"
         yield (
-            f"On {names(model.limited_to, 3)} alone, {quoted(model.name)} has an AUC of "
-            f"{next(aucs)}; {quoted(full.name)} has {next(aucs)}."
+            f"On {names(model.limited_to, 3)} alone, {quoted(model.name)} has an AUC of {few}; on "
+            f"{features}, {quoted(full.name)} has {more}."
         )
-        if test.low is not None:
-            clear = {"better": "a clear gain", "worse": "a clear loss"}.get(
-                test.verdict, "no clear gain"
+        if test.low is not None and test.high is not None:
+            adjusted = "" if test.low <= 0 <= test.high else ", given the number of comparisons"
+            verdict = {"better": "a clear gain", "worse": "a clear loss"}.get(
+                test.verdict, f"no clear difference{adjusted}"
             )
             yield (
                 f"The difference is {number(test.difference, 'auc', '+')} (95% interval "
-                f"{interval(test, '+')}): {clear}."
+                f"{interval(test, '+')}): {verdict}."
             )
+
+
+def _reads_more(model: Portrait, than: Portrait) -> bool:
+    own, theirs = set(model.limited_to), set(than.limited_to)
+    return bool(theirs) and (not own or own > theirs)
