@@ -87,7 +87,6 @@ def test_spss_labels_and_missing_codes(spss):
     assert dataset.table["grade"].values.tolist() == [2, 0, 1, 0, -1, 2]
     assert dataset.target.states == ("well", "ill")
     assert dataset.account["variable_labels"] == {"age": "Age at entry"}
-    assert dataset.account["value_labels"]["y"] == ["well", "ill"]
     merged = dataset_of(path, "grade", classes={"low": ["1", "moderate"], "high": ["3"]})
     assert merged.target.values.tolist() == [1, 0, 0, 0, 1]
 

@@ -52,9 +52,6 @@ def to_dataset(reading: Reading, settings: Record, path: Path | None) -> Dataset
             asdict(profile) | {"role": roles[profile.name]} for profile in reading.profiles
         ],
         "variable_labels": reading.codebook.variables,
-        "value_labels": {
-            name: [*codes.values()] for name, codes in reading.codebook.values.items()
-        },
         "sampled_graph": read_network(path).graph if path and sampled else None,
         "schema": reading.schema,
     }
