@@ -36,6 +36,7 @@ _CAVEATS = {  # by the check that calls for each: the topic whose claim it limit
     "duplicates": ("Result", "These scores may flatter it: some test rows copy training rows."),
     "baseline": ("Result", "It is not clearly better than giving every row the same answer."),
     "shift": ("Sites", "Some columns differ markedly between sets of rows; see Checks."),
+    "calibration": ("Calibration", "Its risks are clearly off in some rows; see Checks."),
     "strong feature": ("Strongest feature", "Check that the first is known before the outcome."),
     "few cases": ("By class", "A class has so few rows that its figures are very uncertain."),
     "many features": ("Strongest feature", "With so few cases, that order may be chance."),
