@@ -17,7 +17,6 @@ from tenfold.core.measures import MEASURES, RATES
 from tenfold.core.multiplicity import LEVEL
 from tenfold.evaluation.curves import curves
 from tenfold.evaluation.estimates import estimate
-from tenfold.evaluation.ranking import yardstick
 from tenfold.evaluation.significance import paired_test
 
 COMPARED = [each for each in MEASURES.values() if each.needs != "costs"]
@@ -41,7 +40,7 @@ def outcomes(simulated):
     yield from band_covered(simulated)
     for measure in COMPARED:
         yield "False alarms", measure.name, tested(measure, *simulated.halves).p < LEVEL
-        if measure is yardstick(measure, costed=False):
+        if not measure.judged_by:
             test = tested(measure, simulated.noise, baseline(simulated.noise))
             won = test.p < LEVEL and measure.better(test.difference, than=0)
             yield "Noise beats the baseline", measure.name, won

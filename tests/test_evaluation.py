@@ -181,7 +181,7 @@ def test_verdicts_know_which_way_is_up(metric):
 
 
 @pytest.mark.parametrize(
-    "classes", ["0 1", "No Yes", "FALSE TRUE", "negative positive", "absent present"]
+    "classes", ["0 1", "0.0 1.0", "No Yes", "FALSE TRUE", "negative positive", "absent present"]
 )
 def test_a_class_that_says_yes_is_positive_even_if_it_is_the_commoner(classes):
     no, yes = classes.split()

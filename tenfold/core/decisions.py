@@ -34,7 +34,7 @@ def positive_class(classes: Sequence[str], counts: np.ndarray) -> str | None:
 
 
 def yes_class(classes: Sequence[str]) -> str | None:
-    names = [name.casefold() for name in classes]
+    names = [name.casefold().removesuffix(".0") for name in classes]
     return next(
         (classes[names.index(yes)] for no, yes in _NO_AND_YES if {no, yes} == {*names}), None
     )

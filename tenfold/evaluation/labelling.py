@@ -24,7 +24,7 @@ def labels_of(settings: Settings, dataset: Dataset) -> Labels:
     )
     target = dataset.target
     if target.name not in labels.values and len(target.labels) == 2:
-        codes = [code for code in target.labels if code.lstrip("-").isdecimal()]
+        codes = [code for code in target.labels if code.lstrip("-").removesuffix(".0").isdecimal()]
         # A bare code tells a reader nothing.
         labels.values[target.name] = {code: f"{target.name} = {code}" for code in codes}
     return labels

@@ -41,8 +41,8 @@ def check_calibration(scores: Iterable[Score | SiteScore]) -> Iterator[Check]:
         yield Check(
             "calibration",
             f"The chosen model is poorly calibrated: {'; '.join(faults[:_MOST_NAMED])}.{more}",
-            "Do not quote its risks as they are. `calibrate: true` mends what cross-validation "
-            "shows; for another place or time, recalibrate on its rows.",
+            "Do not quote its risks as they are. Look for far-out values first. For another place "
+            "or time, recalibrate on its rows; otherwise try `calibrate: true`.",
         )
 
 

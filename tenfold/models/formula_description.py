@@ -116,7 +116,7 @@ def write_formula(model: Any, path: Path) -> None:
     formula = formula_of(model)
     table, lines = FormulaTable(formula, model.target, Labels()), []
     for heading, names, logs in table.blocks(len(model.classes)):
-        numbers = (np.exp(logs) if formula.network else logs).tolist()
+        numbers = (np.exp(logs) if formula.network else logs + 0.0).tolist()
         lines += [[heading, name, *its] for name, its in zip(names, numbers, strict=True)]
     if calibration := model.calibration:
         lines += [["Recalibration", "power", *[calibration.slope] * len(model.classes)]]

@@ -9,11 +9,11 @@ import numpy as np
 
 from tenfold.core.calibration import FLOOR
 from tenfold.core.decisions import NOISE, preference
-from tenfold.core.exhibits import joined
+from tenfold.core.exhibits import Check, joined
 from tenfold.core.formulas import Axis, Formula
 from tenfold.core.labels import in_order
 from tenfold.core.storage import Record
-from tenfold.core.wording import count, counted, quoted, risk
+from tenfold.core.wording import count, counted, interval, quoted, risk
 from tenfold.data.flags import BLANK
 from tenfold.errors import TenfoldError
 from tenfold.evaluation.results import Results
@@ -138,7 +138,7 @@ class _Calculator:
     def _caution(self) -> str:
         if self.results.study.simulated:
             return "This model learned from simulated rows. It says nothing of real cases."
-        raised = len(self.results.checks)
+        raised = len(self._checks)
         return joined(
             "This is a research model, not a medical device.",
             f"Its study raised {counted(raised, 'warning')}." if raised else "",
@@ -178,4 +178,13 @@ class _Calculator:
             yield "It did not clearly do better than giving every case the same answer."
         yield f"A blank is {results.models[self.name].gaps}."
         yield "The scores above are for cases as complete as the study’s, not for emptier ones."
-        yield from (f"The study warned: {check.found}" for check in results.checks)
+        for site in results.sites:
+            if (site.model, site.scope, site.metric) == (self.name, "new site", "auc") and site.low:
+                yield f"At a new site, expect an AUC of {interval(site)}."
+        yield from (f"The study warned: {check.found}" for check in self._checks)
+
+    @property
+    def _checks(self) -> list[Check]:
+        """Without those that are about another model."""
+        others = () if self.name == self.results.chosen else ("baseline", "calibration")
+        return [check for check in self.results.checks if check.check not in others]

@@ -13,7 +13,7 @@ from tenfold.core.exhibits import (
     joined,
     paragraph,
 )
-from tenfold.core.wording import capital, count, estimate, quoted, split_title
+from tenfold.core.wording import capital, count, estimate, names, quoted, split_title
 from tenfold.evaluation.records import Portrait
 from tenfold.evaluation.results import Results
 from tenfold.report.tables import data, scores, validation
@@ -215,6 +215,8 @@ def _about_model(results: Results, model: Portrait) -> Iterator[str]:
         yield f"It settled on {model.settled}, and the folds on {model.folds_settled}."
     if not model.features:
         yield "It uses no feature, so it gives every row the same probabilities."
+    elif model.limited_to:
+        yield f"It may read only {names(model.limited_to, 12)}."
     elif len(model.features) < results.feature_count:
         used = count(len(model.features))
         yield f"It uses {used} of the {count(results.feature_count)} features."

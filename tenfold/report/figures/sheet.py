@@ -6,6 +6,8 @@ labels that vary is much quicker.
 
 import io
 import math
+import sys
+import warnings
 import zlib
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -28,6 +30,8 @@ from tenfold.core.storage import replacing, write_text
 from tenfold.core.wording import short
 from tenfold.evaluation.results import Results
 from tenfold.report.figures.palette import FAINT, GREY, INK, MUTED, look
+
+warnings.filterwarnings("ignore", "Glyph .* missing")  # one for each letter; `as_png` sums them up
 
 WIDTH = 6.8  # inches: a page between its margins
 _LINE = 0.21
@@ -202,11 +206,23 @@ def save(figure: Figure, paths: Iterable[str]) -> None:
                 draft.write_bytes(as_png(figure))
 
 
+@cache
+def _ask_for_a_font() -> None:
+    print(
+        "Some letters are in no installed font, and are boxes in PNG and Word figures. Install "
+        "Noto Sans CJK for Chinese or Japanese, or give other names under `labels:`.",
+        file=sys.stderr,
+    )
+
+
 def as_png(figure: Figure) -> bytes:
     """Without transparency, and packed by runs of one colour: twice as fast as `savefig`."""
     figure.set_dpi(_DPI)
     surface = FigureCanvasAgg(figure)
-    surface.draw()
+    with warnings.catch_warnings(record=True, action="always") as raised:
+        surface.draw()
+    if any(str(each.message).startswith("Glyph") for each in raised or ()):
+        _ask_for_a_font()
     image = Image.fromarray(np.asarray(surface.buffer_rgba())).convert("RGB")
     png = io.BytesIO()
     image.save(png, "png", dpi=(_DPI, _DPI), compress_type=zlib.Z_RLE)

@@ -10,6 +10,7 @@ from tenfold.evaluation.records import CaseMix, ThresholdRow
 from tenfold.evaluation.results import Results
 from tenfold.report.tables.data import CLASSES_ACROSS, feature_rows
 from tenfold.report.tables.scores import measured, scored_on
+from tenfold.study.settings import WantedRate
 
 _ROUND_CUTS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9)
 _MOST_FEATURES = 200
@@ -79,6 +80,8 @@ def thresholds(results: Results, split: str) -> Iterator[TableExhibit]:
         "true positives per row, less false positives weighted by the threshold’s odds. A "
         "threshold picked from this table would flatter its rates."
     )
+    if split == "cv" and isinstance(results.study.threshold, WantedRate):
+        note += " The study’s is the final model’s; each fold had its own, so Findings may differ."
     if rows:
         headings = ["Threshold", *map(measure_heading, RATES), "Net benefit", "Of flagging all"]
         caption = f"Thresholds for {quoted(results.chosen)}: {split_title(split)}"

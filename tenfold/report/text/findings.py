@@ -43,7 +43,7 @@ _CAVEATS = {  # by the check that calls for each: the topic whose claim it limit
 }
 _TERMS = {
     "auc": "AUC is how often a case gets a higher risk than a non-case; 0.5 is chance.",
-    "brier": "The Brier score is the mean squared error of the risks, so lower is better.",
+    "brier": "The Brier score averages each row’s squared errors of risk, so lower is better.",
 }
 
 

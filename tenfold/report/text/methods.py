@@ -196,7 +196,9 @@ def _decisions(results: Results) -> Iterator[str]:
 def interval_methods(results: Results) -> Iterator[str]:
     """Each method of the 95% intervals, with what it was used for."""
     uses = [(row.interval, measure_named(row.metric).title, row.split) for row in results.summary]
-    uses += [(row.interval, "per-class figures", row.split) for row in results.per_class]
+    uses += [
+        (row.interval, measure_named(row.metric).title, row.split) for row in results.per_class
+    ]
     for method in dict.fromkeys(use[0] for use in uses):
         measures = dict.fromkeys(title for its, title, _ in uses if its == method)
         splits = dict.fromkeys(split for its, _, split in uses if its == method)
@@ -216,6 +218,7 @@ def _statistics(results: Results, cite: Cite) -> Iterator[str]:
     )
     sources = cite(references.WILSON, references.DELONG, references.CORRECTED_VARIANCE)
     yield f"The 95% intervals were: {'; '.join(interval_methods(results))}{sources}."
+    yield "That of AUC used DeLong’s variance."
     yield (
         "Differences were tested by t-tests on paired rows, with the same corrections, two-sided "
         "at the 5% level and with Holm’s adjustment, among the models and against the baseline"

@@ -15,8 +15,9 @@ def calibration(results: Results, split: str = "cv") -> Iterator[str]:
             results.score(results.chosen, each.name, split) for each in (SLOPE, OBSERVED_EXPECTED)
         )
         if slope.value is not None and ratio.value is not None:
+            its = "In cross-validation, its" if split == "cv" else "Its"
             yield (
-                f"Its calibration slope is {estimate(slope)}, and the ratio of observed to "
+                f"{its} calibration slope is {estimate(slope)}, and the ratio of observed to "
                 f"expected cases is {estimate(ratio)}; 1 is ideal for both."
             )
 
@@ -43,7 +44,10 @@ def threshold(results: Results) -> Iterator[str]:
         if (r.model, r.split, r.threshold) == (results.chosen, "cv", cut)
     )
     ours, everyone = (number(each, "brier") for each in (row.net_benefit, row.net_benefit_of_all))
-    yield f"Net benefit there is {ours}, against {everyone} for flagging all and 0 for none."
+    yield (
+        f"Cross-validated net benefit there is {ours}, against {everyone} for flagging all and 0 "
+        "for none."
+    )
 
 
 def sites(results: Results) -> Iterator[str]:
@@ -83,7 +87,8 @@ def added_value(results: Results) -> Iterator[str]:
             f"{features}, {quoted(full.name)} has {more}."
         )
         if test.low is not None and test.high is not None:
-            adjusted = "" if test.low <= 0 <= test.high else ", given the number of comparisons"
+            adjusted = f" after adjusting for all comparisons (p = {test.p_holm:.2f})"
+            adjusted = "" if test.low <= 0 <= test.high else adjusted
             verdict = {"better": "a clear gain", "worse": "a clear loss"}.get(
                 test.verdict, f"no clear difference{adjusted}"
             )
