@@ -11,8 +11,10 @@ dependencies:
   - pip
   - pip: # conda-forge lacks these versions, or they build on one that it lacks
       - clevercsv==0.8.5
+      - markupsafe==3.0.4
       - numba==0.68.1
       - pandas==3.1.2
+      - pillow==13.0.0
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pyreadstat==1.3.9

@@ -131,7 +131,7 @@ def test_folds_of_one_class_leave_noise_at_chance(run, rows_each, keys):
         assert not results.beats_baseline
         aucs.append(results.score("logistic", "auc").value)
     assert np.mean(aucs) > 0.33
-    assert "set aside at random" in methods(results)
+    assert any("set aside at random" in topic.text for topic in methods(results).topics)
 
 
 def test_four_cases_prove_little_however_well_they_are_found(run):

@@ -120,5 +120,6 @@ def test_the_conda_environment_holds_the_pinned_versions():
     }
     assert environment["channels"] == ["conda-forge"]
     assert listed <= set((ROOT / "envs/requirements.txt").read_text().splitlines())
+    # No job writes a Word file.
     needed = re.findall(r'^    "([\w-]+)>=', (ROOT / "pyproject.toml").read_text(), re.MULTILINE)
-    assert set(needed) == {each.partition("=")[0] for each in listed}
+    assert set(needed) - {"python-docx"} == {each.partition("=")[0] for each in listed}
