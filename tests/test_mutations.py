@@ -3,6 +3,8 @@
 import gzip
 import io
 import random
+import re
+import zipfile
 from contextlib import suppress
 
 import pytest
@@ -65,6 +67,17 @@ def saved(method):
     return file.getvalue()
 
 
+def undated(workbook):
+    """Without the time of saving, which would make each run's mutations different ones."""
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook)) as old,
+        zipfile.ZipFile(file := io.BytesIO(), "w") as new,
+    ):
+        for name in (name for name in old.namelist() if name != "docProps/core.xml"):
+            new.writestr(zipfile.ZipInfo(name), old.read(name), zipfile.ZIP_DEFLATED)
+    return file.getvalue()
+
+
 TABLES = {
     "commas": lambda: FRAME.to_csv(index=False).encode(),
     "untidy": lambda: f"Trial\n{FRAME.to_csv(sep=';', decimal=',', quoting=1)}Mean;5\n".encode(),
@@ -72,7 +85,7 @@ TABLES = {
     "arff": lambda: (ARFF + FRAME.to_csv(index=False, header=False, na_rep="?")).encode(),
     "gzip": lambda: gzip.compress(FRAME.to_csv().encode(), mtime=0),
     "parquet": lambda: saved("to_parquet"),
-    "xlsx": lambda: saved("to_excel"),
+    "xlsx": lambda: undated(saved("to_excel")),
 }
 
 
@@ -94,3 +107,14 @@ def test_study_files(tmp_path):
 def test_network_files(tmp_path, name):
     write_network(read_network(ROOT / "data/mammography.bif"), path := tmp_path / name)
     assert 0 < survivors(path.read_bytes(), path, read_network) < ROUNDS
+
+
+def test_a_workbook_without_sheets_is_refused(tmp_path):
+    with (
+        zipfile.ZipFile(io.BytesIO(saved("to_excel"))) as old,
+        zipfile.ZipFile(tmp_path / "t.xlsx", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"<sheet [^>]*>", b"", old.read(name)))
+    with pytest.raises(TenfoldError, match="it has no sheet"):
+        dataset_of(tmp_path / "t.xlsx", "disease")

@@ -118,6 +118,8 @@ def _text(cell: object) -> str:
 
 def _choose_sheet(book: CalamineWorkbook, options: ReadOptions) -> str:
     names, wanted = book.sheet_names, options.sheet
+    if not names:
+        raise TableError("it has no sheet, and may be damaged. Save it again as xlsx or CSV.")
     if wanted is None and options.likely_sheet in names:
         wanted = options.likely_sheet
     if wanted is not None:
